@@ -1,0 +1,1 @@
+"""The staff engine: release, grade and audit a course. It names no exercise."""
