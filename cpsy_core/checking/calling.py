@@ -1,0 +1,107 @@
+"""Call an answer on one case and record what happened, as plain data."""
+
+import copy
+import functools
+import io
+import random
+import sys
+import traceback
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from cpsy_core.checking import forbidden, require
+from cpsy_core.checking.frozen import Calling, Outcome
+from cpsy_core.checking.plain import dumps, to_plain
+
+MAX_TEXT = 1000
+Namespaces = Sequence[dict[str, Any]]
+
+
+class _FirstLines(io.TextIOBase):
+    """Keeps the start of what is printed, so that endless printing costs no memory."""
+
+    text = ""
+
+    def write(self, text: str) -> int:
+        if len(self.text) < MAX_TEXT:
+            self.text += text[: MAX_TEXT - len(self.text)]
+        return len(text)
+
+
+@functools.cache
+def staff_function(source: str, name: str) -> Callable[..., Any]:
+    namespace: dict[str, Any] = {"__name__": __name__}
+    exec(compile(source, f"<{name}>", "exec"), namespace)
+    return namespace[name]
+
+
+@contextmanager
+def _seeded() -> Iterator[None]:
+    """Fix every source of chance, so that two runs agree, and put them back afterwards."""
+    with ExitStack() as undo:
+        undo.callback(random.setstate, random.getstate())
+        undo.callback(np.random.set_state, np.random.get_state())
+        random.seed(0)
+        np.random.seed(0)
+        # This is where default_rng() gets a seed when it is given none.
+        entropy = vars(np.random.bit_generator)
+        undo.callback(entropy.__setitem__, "randbits", entropy.get("randbits"))
+        entropy["randbits"] = random.Random(0).getrandbits
+        if torch := sys.modules.get("torch"):
+            undo.callback(torch.set_rng_state, torch.get_rng_state())
+            torch.default_generator.manual_seed(0)
+        yield
+
+
+def observe(action: Callable[[], Any], namespaces: Namespaces) -> Outcome:
+    """Run student code, whose globals are `namespaces`, quietly and repeatably."""
+    printed = _FirstLines()
+    with _seeded(), warnings.catch_warnings(action="ignore"), redirect_stdout(printed), redirect_stderr(printed):
+        try:
+            outcome = Outcome(value=to_plain(action()))
+        except BaseException as error:
+            if isinstance(error, KeyboardInterrupt) and "ipykernel" in sys.modules:
+                raise  # the student pressed Stop
+            outcome = _raised(error, namespaces)
+    return replace(outcome, printed=printed.text)
+
+
+def _raised(error: BaseException, namespaces: Namespaces) -> Outcome:
+    place, line = "", 0
+    for frame, number in traceback.walk_tb(error.__traceback__):
+        if any(frame.f_globals is namespace for namespace in namespaces):
+            place, line = frame.f_code.co_filename, number or 0
+    name = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
+    if "can't allocate memory" in str(error):  # torch's way to say so
+        name = "MemoryError"
+    return Outcome(error=name, text=str(error)[:MAX_TEXT], place=place, line=line)
+
+
+def call(calling: Calling, args: Sequence[Any], kwargs: dict[str, Any], namespaces: Namespaces) -> Outcome:
+    """Call the answer that the first namespace holds. The caller's arguments are left alone."""
+    given = dict(zip(calling.parameters, args)) | kwargs
+    before = {name: dumps(to_plain(value)) for name, value in given.items()}
+    args, kwargs = copy.deepcopy((args, kwargs))
+    probe = staff_function(calling.probe, "probe") if calling.probe else None
+
+    def action() -> Any:
+        name = calling.name
+        require(name in namespaces[0], f"`{name}` is not defined. Run the cell that defines it.")
+        answer = namespaces[0][name]
+        require(
+            callable(answer),
+            f"`{name}` is no longer a function: the name was given to something else. "
+            "Choose another name for that variable, then run the cell that defines it again.",
+        )
+        return probe(answer, *args, **kwargs) if probe else answer(*args, **kwargs)
+
+    with forbidden.watching(calling.forbidden, namespaces) as used:
+        outcome = observe(action, namespaces)
+    after = dict(zip(calling.parameters, args)) | kwargs
+    changed = [name for name, value in after.items() if dumps(to_plain(value)) != before[name]]
+    return replace(outcome, changed=changed, forbidden=used[0] if used else "")

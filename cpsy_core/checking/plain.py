@@ -1,0 +1,123 @@
+"""Plain data, and its one encoding: all that ever crosses between student code and a judge."""
+
+import base64
+import json
+import math
+import numbers
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+MAX_DEPTH = 24
+MAX_CHARACTERS = 10_000_000  # NumPy pads every string of an array to the longest one
+NUMBER_TYPES = {
+    np.dtype(code).name: np.dtype(code).newbyteorder("<")
+    for code in "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8".split()  # noqa: SIM905
+}
+
+
+class NotPlain(ValueError):
+    """Bytes that are not an encoding of plain data."""
+
+
+@dataclass(frozen=True)
+class Opaque:
+    """Stands for an object that is not plain data."""
+
+    type_name: str
+
+
+def to_plain(value: Any, depth: int = 0) -> Any:
+    """A copy of `value` made of None, numbers, strings, arrays, lists, tuples, dicts and Opaque."""
+    if value is None or type(value) in (bool, int, float, str, Opaque):
+        return value
+    if depth > MAX_DEPTH // 2:
+        return Opaque("deeply nested value")
+    if isinstance(value, np.bool_):
+        return bool(value)
+    for family, plain_type in ((numbers.Integral, int), (numbers.Real, float), (str, str)):
+        if isinstance(value, family):
+            return plain_type(value)
+    if isinstance(value, Mapping):
+        return {_to_key(key): to_plain(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        items = [to_plain(item, depth + 1) for item in value]
+        return tuple(items) if isinstance(value, tuple) else items
+    if hasattr(value, "__array__") and not isinstance(value, type):
+        array = np.array(value.numpy(force=True) if hasattr(value, "requires_grad") else value)
+        if array.dtype.kind in "OT":
+            return to_plain(array.tolist(), depth + 1)
+        if array.dtype.name in NUMBER_TYPES or array.dtype.kind == "U":
+            return array
+        if array.dtype.kind == "f":
+            return array.astype(float)
+        return Opaque(f"{array.dtype.name} array")
+    return Opaque(type(value).__name__)
+
+
+def _to_key(key: Any) -> Any:
+    plain = to_plain(key)
+    return plain if isinstance(plain, int | float | str | None) else repr(key)
+
+
+def dumps(value: Any, indent: int | None = None) -> bytes:
+    return json.dumps(_tagged(value), indent=indent).encode()
+
+
+def _tagged(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_tagged(item) for item in value]
+    if isinstance(value, tuple):
+        return {"$": "tuple", "items": [_tagged(item) for item in value]}
+    if isinstance(value, dict):
+        if all(isinstance(key, str) and key != "$" for key in value):
+            return {key: _tagged(item) for key, item in value.items()}
+        return {"$": "dict", "items": [[key, _tagged(item)] for key, item in value.items()]}
+    if isinstance(value, Opaque):
+        return {"$": "opaque", "items": value.type_name}
+    if isinstance(value, np.ndarray):
+        if value.dtype.kind == "U":
+            return {"$": "strings", "shape": list(value.shape), "items": value.ravel().tolist()}
+        data = base64.b64encode(value.astype(NUMBER_TYPES[value.dtype.name]).tobytes()).decode()
+        return {"$": value.dtype.name, "shape": list(value.shape), "items": data}
+    return value
+
+
+def loads(data: bytes) -> Any:
+    """Decode untrusted bytes. Gives plain data or raises NotPlain; runs no code."""
+    try:
+        return _untagged(json.loads(data), 0)
+    except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
+        raise NotPlain(f"not plain data ({type(error).__name__})") from None
+
+
+def _untagged(value: Any, depth: int) -> Any:
+    if depth > MAX_DEPTH:
+        raise ValueError
+    if isinstance(value, list):
+        return [_untagged(item, depth + 1) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if "$" not in value:
+        return {key: _untagged(item, depth + 1) for key, item in value.items()}
+    tag, items = value["$"], value["items"]
+    if tag == "tuple":
+        return tuple(_untagged(item, depth + 1) for item in items)
+    if tag == "dict":
+        return {key: _untagged(item, depth + 1) for key, item in items}
+    if tag == "opaque":
+        return Opaque(str(items))
+    shape = value["shape"]
+    if len(shape) > MAX_DEPTH or not all(type(n) is int and n >= 0 for n in shape):
+        raise ValueError
+    if math.prod(max(n, 1) for n in shape) > MAX_CHARACTERS:
+        raise ValueError
+    if tag == "strings":
+        if not all(isinstance(item, str) for item in items):
+            raise ValueError
+        if len(items) * max(map(len, items), default=0) > MAX_CHARACTERS:
+            raise ValueError
+        return np.array(items, dtype=str).reshape(shape)
+    return np.frombuffer(base64.b64decode(items, validate=True), NUMBER_TYPES[tag]).reshape(shape).copy()

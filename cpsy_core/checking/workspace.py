@@ -1,0 +1,68 @@
+"""A fresh namespace in which the statements of one answer run, with the course's rules on imports."""
+
+import builtins
+import marshal
+import sys
+from base64 import b64decode
+from collections.abc import Sequence
+from types import ModuleType
+from typing import Any
+
+from cpsy_core.checking import calling
+from cpsy_core.checking.frozen import Calling, Outcome
+
+
+class _Ignored:
+    """Stands in for IPython, so that a magic or `!pip` line inside a function does nothing."""
+
+    def __getattr__(self, name: str) -> Any:
+        return lambda *args, **kwargs: None
+
+
+class Workspace:
+    def __init__(self, packages: Sequence[str], modules: dict[str, str]) -> None:
+        self._packages = [*packages, "cpsy_core"]
+        self._sources = modules
+        self._modules: dict[str, ModuleType] = {}
+        self._builtins = vars(builtins) | {
+            "__import__": self._import,
+            "get_ipython": _Ignored,
+            "display": lambda *args, **kwargs: None,
+            "exit": sys.exit,
+            "quit": sys.exit,
+        }
+        self._namespaces: list[dict[str, Any]] = []
+        self.main = self._new_module("__main__")
+
+    def _new_module(self, name: str) -> ModuleType:
+        module = ModuleType(name)
+        vars(module)["__builtins__"] = self._builtins
+        self._namespaces.append(vars(module))
+        return module
+
+    def _import(self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> Any:
+        package = name.partition(".")[0]
+        if package in self._packages or package in sys.stdlib_module_names:
+            return __import__(name, globals, locals, fromlist, level)
+        if name not in self._sources:
+            raise ImportError(
+                f"`{package}` is not available when grading. Answers may use the standard library, "
+                f"{', '.join(self._packages)}, and .py files submitted in one zip or folder with the notebook."
+            )
+        if name not in self._modules:
+            self._modules[name] = module = self._new_module(name)
+            sys.modules.setdefault(name, module)  # dataclasses look their module up there
+            exec(compile(self._sources[name], f"{name}.py", "exec"), vars(module))
+        return self._modules[name]
+
+    def provide(self, name: str, source: str) -> Outcome:
+        """Bind `name` to what a script of its own defines."""
+        vars(self.main)[name] = calling.staff_function(source, name)
+        return Outcome()
+
+    def run(self, code: str) -> Outcome:
+        """Run a statement that the judge compiled."""
+        return calling.observe(lambda: exec(marshal.loads(b64decode(code)), vars(self.main)), self._namespaces)
+
+    def call(self, how: dict[str, Any], args: Sequence[Any], kwargs: dict[str, Any]) -> Outcome:
+        return calling.call(Calling(**how), args, kwargs, self._namespaces)
