@@ -5,15 +5,26 @@ import os
 from pathlib import Path
 
 import numpy as np
+import pooch
 import torch
 from numpy.typing import ArrayLike
 
 from cpsy_core.data import settings
 from cpsy_core.data.credit import cite, declare_simulated, say_once
-from cpsy_core.data.files import local_copy, unavailable
+from cpsy_core.data.files import (
+    DAMAGED_COPY,
+    DOWNLOADS_OFF,
+    WRONG_DOWNLOAD,
+    local_copy,
+    may_download,
+    unavailable,
+)
 from cpsy_core.plots import progress
 
 REPOSITORY = "timm/resnet18.a1_in1k"
+REVISION = "491b427b45c94c7fb0e78b5474cc919aff584bbf"
+WEIGHTS_ADDRESS = f"https://huggingface.co/{REPOSITORY}/resolve/{REVISION}/model.safetensors"
+WEIGHTS_SHA256 = "80c49dee3da4822c009c5a7fe591e9223c5a2cfcf95a4067ca4dfb5a7b89c612"
 WEIGHTS_FILE = "resnet18/model.safetensors"
 IMAGENET_MEAN = (0.485, 0.456, 0.406)
 IMAGENET_STD = (0.229, 0.224, 0.225)
@@ -28,7 +39,7 @@ def device() -> torch.device:
 
 
 def resnet18(trained: bool = True) -> torch.nn.Module:
-    """A fresh ResNet-18 on the CPU, in evaluation mode. Untrained, it has the same random weights each time."""
+    """A fresh ResNet-18 on the CPU, in evaluation mode. Untrained, its random weights are seeded."""
     import timm
     from safetensors.torch import load_file
 
@@ -54,21 +65,30 @@ def _choose_weights(trained: bool) -> str:
 
 
 def weights_path() -> Path:
-    """The trained weights: in CPSY_DATA, else in the cache, else from Hugging Face."""
+    """The trained weights, checked against their hash: in CPSY_DATA, else a cache, else from Hugging Face."""
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-    for path in (
-        local_copy(WEIGHTS_FILE),
-        settings.cache_folder() / WEIGHTS_FILE,
-        try_to_load_from_cache(REPOSITORY, "model.safetensors"),
-    ):
-        if isinstance(path, str | Path) and Path(path).is_file():
-            return Path(path)
+    def is_intact(path: str | Path) -> bool:
+        return pooch.file_hash(str(path)) == WEIGHTS_SHA256
+
+    if copy := local_copy(WEIGHTS_FILE):
+        if not is_intact(copy):
+            raise unavailable(WEIGHTS_FILE, WEIGHTS_ADDRESS, DAMAGED_COPY)
+        return copy
+    in_hub_cache = try_to_load_from_cache(REPOSITORY, "model.safetensors", revision=REVISION)
+    for cached in (settings.cache_folder() / WEIGHTS_FILE, in_hub_cache):
+        if isinstance(cached, str | Path) and Path(cached).is_file() and is_intact(cached):
+            return Path(cached)
+    if not may_download():
+        raise unavailable(WEIGHTS_FILE, WEIGHTS_ADDRESS, f"{DOWNLOADS_OFF}.")
     try:
-        return Path(hf_hub_download(REPOSITORY, "model.safetensors"))
+        damaged = isinstance(in_hub_cache, str)
+        path = hf_hub_download(REPOSITORY, "model.safetensors", revision=REVISION, force_download=damaged)
     except Exception as error:  # its errors share no base class across versions
-        address = f"https://huggingface.co/{REPOSITORY}/resolve/main/model.safetensors"
-        raise unavailable(WEIGHTS_FILE, address, f"the download failed ({error}).") from None
+        raise unavailable(WEIGHTS_FILE, WEIGHTS_ADDRESS, f"the download failed ({error}).") from None
+    if not is_intact(path):
+        raise unavailable(WEIGHTS_FILE, WEIGHTS_ADDRESS, WRONG_DOWNLOAD)
+    return Path(path)
 
 
 def imagenet_classes() -> list[str]:

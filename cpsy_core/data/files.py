@@ -12,6 +12,8 @@ SWITCH_ADVICE = (
     "first, or set CPSY_SIMULATED=1."
 )
 DOWNLOADS_OFF = "downloads are switched off by CPSY_DOWNLOAD=0"
+DAMAGED_COPY = "the copy in CPSY_DATA is damaged, or is another file."
+WRONG_DOWNLOAD = "what arrived is not the expected file. Does your network want you to log in?"
 
 
 class DataUnavailable(RuntimeError):
@@ -56,7 +58,7 @@ def fetch(name: str) -> Path:
 
     if copy := local_copy(name):
         if not is_intact(copy):
-            raise unavailable(name, address, "the copy in CPSY_DATA is damaged, or is another file.")
+            raise unavailable(name, address, DAMAGED_COPY)
         return copy
     cached = files.abspath / name
     if cached.is_file() and is_intact(cached):
@@ -68,5 +70,4 @@ def fetch(name: str) -> Path:
     except OSError as error:  # the errors of requests are OSErrors too
         raise unavailable(name, address, f"the download failed ({error}).") from None
     except ValueError:
-        cause = "what arrived is not the expected file. Does your network want you to log in?"
-        raise unavailable(name, address, cause) from None
+        raise unavailable(name, address, WRONG_DOWNLOAD) from None

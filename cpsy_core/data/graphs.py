@@ -7,7 +7,7 @@ from cpsy_core.data.sets import Graph
 
 
 def karate_club() -> Graph:
-    """Friendships among 34 members of a club that split: label 0 went with the instructor, 1 with the officer."""
+    """Friendships in a club of 34 that split: label 0 went with the instructor, 1 with the officer."""
     import networkx
 
     club = networkx.karate_club_graph()

@@ -2,6 +2,7 @@
 
 import pickle
 import zipfile
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -57,14 +58,18 @@ def _read_npz(path: Path) -> dict[str, Any]:
     if not zipfile.is_zipfile(path):
         raise RecordingsError("this is not a complete .npz file. Save it again with np.savez.")
     with np.load(path) as archive:
+        try:
+            damaged = archive.zip.testzip()
+        except zlib.error:
+            damaged = path.name
+        if damaged:
+            raise RecordingsError(f"{damaged} is damaged. Copy or save the file again.")
         return {name: _npz_field(archive, name) if name in FIELDS else None for name in archive.files}
 
 
 def _npz_field(archive: Any, name: str) -> np.ndarray:
     try:
         return archive[name]
-    except zipfile.BadZipFile:
-        raise RecordingsError(f"'{name}' is damaged. Copy or save the file again.") from None
     except ValueError:
         # Labels taken from a pandas column are saved as a pickle, which np.load rightly refuses.
         with archive.zip.open(f"{name}.npy") as member:
@@ -107,14 +112,17 @@ def _read_mat(path: Path) -> dict[str, Any]:
         (struct,) = fields.values()
         if struct.shape == (1, 1) and "responses" in (struct.dtype.names or ()):
             fields = {name: struct[0, 0][name] for name in struct.dtype.names}
-    # SciPy cannot decode MATLAB's string, categorical and table classes, and files them under "None".
-    if "None" in fields or any(fields[name].dtype.names for name in FIELDS if name in fields):
-        unreadable = [name for name in REQUIRED if name not in fields or fields[name].dtype.names]
-        if unreadable:
-            raise RecordingsError(
-                f"{unreadable} are missing, or saved as a MATLAB string, categorical, table or struct, "
-                "which cannot be read here. Convert labels with cellstr(...) and save again."
-            )
+    # SciPy cannot decode MATLAB's string, categorical and table classes. It files them all under "None",
+    # where only the last survives, with its name in "s0".
+    undecoded = [name for name in FIELDS if name in fields and fields[name].dtype.names]
+    if "None" in fields:
+        last = fields["None"]["s0"][0].decode()
+        undecoded += [name for name in FIELDS if name not in fields and name in (*REQUIRED, last)]
+    if undecoded:
+        raise RecordingsError(
+            f"cannot find {undecoded} as numbers or plain text. MATLAB's string, categorical, table and "
+            "struct cannot be read here: convert text with cellstr(...) and save again."
+        )
     return fields
 
 

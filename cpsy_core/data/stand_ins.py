@@ -16,7 +16,7 @@ CUE_CLASSES = (
 
 
 def recordings() -> Recordings:
-    """Each site adds a category's signal, an object's signal and noise; sites differ in their share of each."""
+    """Each site adds a category's signal, an object's signal and noise, in shares of its own."""
     rng = np.random.default_rng(0)
     n_sites = 168
     objects = np.arange(64).repeat(40)
