@@ -1,7 +1,11 @@
-"""Settings for all tests, and the rule for tests that need real data."""
+"""Settings for all tests, the rule for tests that need real data, and a mock host for downloads."""
 
 import functools
 import os
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from unittest import mock
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -35,3 +39,52 @@ def pytest_runtest_setup(item):
         if os.environ.get("CPSY_REQUIRE_DATA") == "1":
             pytest.fail(f"CPSY_REQUIRE_DATA=1 allows no skip. {reason}", pytrace=False)
         pytest.skip(reason)
+
+
+@pytest.fixture(autouse=True)
+def _restore_environment():
+    """`data.use_simulated()` sets a variable, which must not reach the next test."""
+    with mock.patch.dict(os.environ):
+        yield
+
+
+@pytest.fixture
+def empty_cache(tmp_path, monkeypatch):
+    """A machine with no data, no downloads and no citation printed yet. Gives the cache's folder."""
+    from cpsy_core.data.credit import say_once
+
+    say_once.cache_clear()
+    monkeypatch.delenv("CPSY_DATA", raising=False)
+    monkeypatch.setenv("CPSY_DOWNLOAD", "0")
+    monkeypatch.setenv("CPSY_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+class MockHostHandler(BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        self.server.requests.append(self.path)
+        status, body = self.server.replies.get(urlsplit(self.path).path, (404, b"Not found"))
+        self.send_response(status)
+        for name, value in {"Content-Length": str(len(body)), **self.server.headers}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        return body
+
+    def do_GET(self):
+        self.wfile.write(self.do_HEAD())
+
+    def log_message(self, *args):
+        pass
+
+
+@pytest.fixture
+def mock_host(empty_cache, monkeypatch):
+    """A loopback server at `.address`, with downloads on. It answers `.replies[path] = (status, body)`."""
+    monkeypatch.setenv("CPSY_DOWNLOAD", "1")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with HTTPServer(("127.0.0.1", 0), MockHostHandler) as host:
+        host.address = f"http://127.0.0.1:{host.server_port}"
+        host.replies, host.headers, host.requests = {}, {}, []
+        threading.Thread(target=host.serve_forever, args=(0.01,), daemon=True).start()
+        yield host
+        host.shutdown()
