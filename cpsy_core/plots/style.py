@@ -44,7 +44,7 @@ def panels(
 ) -> tuple[Figure, Any]:
     """`plt.subplots` in the house style. `width` and `height` are those of one panel, in inches."""
     options = {"figsize": (width * n_columns, height * n_rows), "layout": "constrained", **subplots_kw}
-    style = {
+    style: dict[Any, Any] = {
         "axes.prop_cycle": plt.cycler(color=list(COLOURS.values())),
         "axes.spines.top": False,
         "axes.spines.right": False,
