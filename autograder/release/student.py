@@ -1,0 +1,81 @@
+"""What students get: the released files in assignments/, and the content of their zip."""
+
+import logging
+from dataclasses import asdict, dataclass
+
+from autograder.course.model import Assignment
+from autograder.release.public import differences, public_checks
+from autograder.release.starter import starter, to_bytes
+from autograder.release.wheel import student_wheel
+from cpsy_core.checking import plain
+from cpsy_core.notebook.public import FILE_NAME
+
+BUDGET = (
+    500_000  # bytes of public checks per assignment: every Colab session fetches those of the whole course
+)
+README = """\
+{title}
+
+In Colab: choose File > Upload notebook, and pick {notebook}. Run its first cell.
+If that asks for the course's package, click the folder icon on the left and upload
+{wheel}.
+
+On your own computer (Python 3.11 or newer): unzip everything into one folder, open {notebook}
+in JupyterLab or VS Code, and run its first cell. That installs what you need.
+
+When you have finished, the last cell checks your work and says what to upload.
+"""
+
+
+@dataclass(frozen=True)
+class _File:
+    name: str
+    content: bytes  # what it should hold: the released bytes, when they are still good
+    problems: list[str]
+
+
+def release(assignment: Assignment) -> None:
+    """Write the starter and the public checks. A file that is up to date is left alone."""
+    for file in _files(assignment):
+        if file.problems:
+            assignment.released.mkdir(parents=True, exist_ok=True)
+            (assignment.released / file.name).write_bytes(file.content)
+
+
+def stale(assignment: Assignment) -> list[str]:
+    """A line for each way in which the released files are out of date."""
+    folder = f"assignments/{assignment.name}"
+    return [f"{folder}/{file.name}: {problem}." for file in _files(assignment) for problem in file.problems]
+
+
+def student_files(assignment: Assignment) -> dict[str, bytes]:
+    """The content of the student zip, whether or not the assignment has been released."""
+    notebook, checks = _files(assignment)
+    wheel_name, wheel = student_wheel(assignment.course, {assignment.name: checks.content})
+    readme = README.format(title=assignment.master.title, notebook=notebook.name, wheel=wheel_name)
+    return {notebook.name: notebook.content, wheel_name: wheel, "README.txt": readme.encode()}
+
+
+def _files(assignment: Assignment) -> tuple[_File, _File]:
+    return _notebook(assignment), _checks(assignment)
+
+
+def _notebook(assignment: Assignment) -> _File:
+    path, content = assignment.released / f"{assignment.name}.ipynb", to_bytes(starter(assignment))
+    if not path.is_file():
+        return _File(path.name, content, ["it is missing"])
+    is_current = path.read_bytes().splitlines() == content.splitlines()  # git may change the line ends
+    return _File(path.name, content, [] if is_current else ["it is not the starter that the master gives"])
+
+
+def _checks(assignment: Assignment) -> _File:
+    path, fresh = assignment.released / FILE_NAME, public_checks(assignment)
+    problems = differences(path.read_bytes(), fresh) if path.is_file() else ["it is missing"]
+    content = fresh.to_bytes() if problems else path.read_bytes()
+    if len(content) > BUDGET:
+        largest = max(fresh.checks, key=lambda name: len(plain.dumps(asdict(fresh.checks[name]))))
+        logging.getLogger(__name__).warning(
+            f"{assignment.name}: the public checks take {len(content) // 1000} KB, most of all `{largest}`. "
+            f"Students download them, so keep them under {BUDGET // 1000} KB with smaller public cases."
+        )
+    return _File(FILE_NAME, content, problems)

@@ -1,0 +1,81 @@
+"""How one answer did on the public cases, and how to tell the student."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from cpsy_core.checking.diagnosis import Judged, diagnose
+from cpsy_core.checking.frozen import Check, Outcome
+from cpsy_core.checking.ladder import Locate, judge
+from cpsy_core.notebook.panel import Item, Panel, Tone, counted
+
+
+@dataclass(frozen=True)
+class Report:
+    check: Check
+    judged: list[Judged] = field(default_factory=list)
+    problem: str = ""  # why nothing could be run
+    is_untouched: bool = False
+    notes: list[str] = field(default_factory=list)
+    mend_first: list[str] = field(default_factory=list)  # earlier exercises that it uses, and that fail
+
+    @property
+    def passes(self) -> list[bool]:
+        return [entry.verdict.passed for entry in self.judged] or [False] * len(self.check.cases)
+
+    @property
+    def passed(self) -> bool:
+        return all(self.passes) and not self.problem
+
+    @property
+    def tone(self) -> Tone:
+        return "good" if self.passed else "waiting" if self.is_untouched else "bad"
+
+    @property
+    def headline(self) -> str:
+        if self.is_untouched:
+            return f"`{self.check.name}`: not started"
+        return f"`{self.check.name}`: passes {sum(self.passes)} of {counted(len(self.passes), 'public case')}"
+
+    def panel(self) -> Panel:
+        check = self.check
+        if self.is_untouched:
+            advice = (
+                "Replace `raise NotImplementedError` with your code, run that cell, then run this one again."
+            )
+            return Panel(
+                self.tone, f"{self.headline} ({counted(check.points, 'point')})", [Item("plain", advice)]
+            )
+        items = [*self.advice(), *self._cases()]
+        if printed := next((e.outcome.printed for e in self.judged if not e.verdict.passed), "").rstrip():
+            items.append(Item("plain", "Your code printed, on the first case that fails:", printed))
+        if check.hidden_points:
+            share = f"{round(check.hidden_points, 2):g} of its {counted(check.points, 'point')}"
+            items.append(
+                Item("plain", f"Hidden cases decide {share}: they try the prompt's rules on other inputs.")
+            )
+        return Panel(self.tone, self.headline, items)
+
+    def advice(self) -> list[Item]:
+        items = [Item("advice", self.problem)] if self.problem else []
+        for helper in self.mend_first:
+            text = f"`{self.check.name}` uses `{helper}`, which does not pass its own check yet."
+            items.append(Item("advice", f"Mend `{helper}` first", text))
+        # With a wrong helper, what looks like a known mistake here may not be in this answer at all.
+        for title in [] if self.mend_first else diagnose(self.check, self.judged):
+            items.append(Item("advice", f"This looks like a known mistake: {title}", self.check.hints[title]))
+        return items + [Item("advice", note) for note in self.notes]
+
+    def _cases(self) -> list[Item]:
+        items, said = [], set()
+        for entry in self.judged:
+            title, message = entry.case.title, entry.verdict.message
+            if entry.verdict.passed:
+                items.append(Item("good", title))
+            else:
+                items.append(Item("bad", title, "The same as above." if message in said else message))
+                said = {message}
+        return items
+
+
+def judge_all(check: Check, outcomes: Sequence[Outcome], locate: Locate) -> list[Judged]:
+    return [Judged(case, got, judge(check, case, got, locate)) for case, got in zip(check.cases, outcomes)]
