@@ -30,7 +30,9 @@ class Attempt:
             names = ", ".join(f"`{name}`" for name in sorted(statement.binds | statement.fills)[:5]) or "it"
             where = locate(outcome.place, outcome.line) or locate(statement.cell.label, statement.node.lineno)
             why = f"It {outcome.stopped}." if outcome.stopped else describe_error(outcome, where)
-            notes.append(f"Your answer needs {names} from the statement at {statement.where}, which failed. {why}")
+            notes.append(
+                f"Your answer needs {names} from the statement at {statement.where}, which failed. {why}"
+            )
         return notes
 
 

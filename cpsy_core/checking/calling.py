@@ -1,5 +1,7 @@
 """Call an answer on one case and record what happened, as plain data."""
 
+import __future__
+
 import copy
 import functools
 import io
@@ -7,9 +9,10 @@ import random
 import sys
 import traceback
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import replace
+from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -36,7 +39,7 @@ class _FirstLines(io.TextIOBase):
 @functools.cache
 def staff_function(source: str, name: str) -> Callable[..., Any]:
     namespace: dict[str, Any] = {"__name__": __name__}
-    exec(compile(source, f"<{name}>", "exec"), namespace)
+    exec(compile(source, f"<{name}>", "exec", __future__.annotations.compiler_flag), namespace)
     return namespace[name]
 
 
@@ -61,7 +64,12 @@ def _seeded() -> Iterator[None]:
 def observe(action: Callable[[], Any], namespaces: Namespaces) -> Outcome:
     """Run student code, whose globals are `namespaces`, quietly and repeatably."""
     printed = _FirstLines()
-    with _seeded(), warnings.catch_warnings(action="ignore"), redirect_stdout(printed), redirect_stderr(printed):
+    with (
+        _seeded(),
+        warnings.catch_warnings(action="ignore"),
+        redirect_stdout(printed),
+        redirect_stderr(printed),
+    ):
         try:
             outcome = Outcome(value=to_plain(action()))
         except BaseException as error:
@@ -71,11 +79,17 @@ def observe(action: Callable[[], Any], namespaces: Namespaces) -> Outcome:
     return replace(outcome, printed=printed.text)
 
 
-def _raised(error: BaseException, namespaces: Namespaces) -> Outcome:
+def innermost(frames: Iterable[tuple[FrameType, int]], namespaces: Namespaces) -> tuple[str, int]:
+    """The cell and line of the last frame that runs the student's own code."""
     place, line = "", 0
-    for frame, number in traceback.walk_tb(error.__traceback__):
+    for frame, number in frames:
         if any(frame.f_globals is namespace for namespace in namespaces):
             place, line = frame.f_code.co_filename, number or 0
+    return place, line
+
+
+def _raised(error: BaseException, namespaces: Namespaces) -> Outcome:
+    place, line = innermost(traceback.walk_tb(error.__traceback__), namespaces)
     name = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
     if "can't allocate memory" in str(error):  # torch's way to say so
         name = "MemoryError"
@@ -86,7 +100,8 @@ def call(calling: Calling, args: Sequence[Any], kwargs: dict[str, Any], namespac
     """Call the answer that the first namespace holds. The caller's arguments are left alone."""
     given = dict(zip(calling.parameters, args)) | kwargs
     before = {name: dumps(to_plain(value)) for name, value in given.items()}
-    args, kwargs = copy.deepcopy((args, kwargs))
+    originals, watched = (args, kwargs), forbidden.loaded(calling.forbidden)
+    args, kwargs = copy.deepcopy(originals)
     probe = staff_function(calling.probe, "probe") if calling.probe else None
 
     def action() -> Any:
@@ -100,8 +115,10 @@ def call(calling: Calling, args: Sequence[Any], kwargs: dict[str, Any], namespac
         )
         return probe(answer, *args, **kwargs) if probe else answer(*args, **kwargs)
 
-    with forbidden.watching(calling.forbidden, namespaces) as used:
+    with forbidden.watching(watched, namespaces) as used:
         outcome = observe(action, namespaces)
+    if not used and len(forbidden.loaded(calling.forbidden)) > len(watched):
+        return call(calling, *originals, namespaces)  # the answer imported it only now, unwatched
     after = dict(zip(calling.parameters, args)) | kwargs
     changed = [name for name, value in after.items() if dumps(to_plain(value)) != before[name]]
     return replace(outcome, changed=changed, forbidden=used[0] if used else "")

@@ -55,7 +55,9 @@ def _conform_array(got: Any, expected: np.ndarray, where: str) -> np.ndarray:
     try:
         array = np.asarray(got, dtype=object if is_text else None)
     except ValueError:
-        raise WrongForm("wrong_shape", f"{where} should be {wanted}, but its rows differ in length.") from None
+        raise WrongForm(
+            "wrong_shape", f"{where} should be {wanted}, but its rows differ in length."
+        ) from None
     if array.shape != expected.shape:
         found = f"has shape {array.shape}" if array.ndim else f"is one {thing}"
         raise WrongForm("wrong_shape", f"{where} should be {wanted}, but it {found}.")
@@ -79,7 +81,9 @@ def difference(
 ) -> str:
     """Where and by how much a conformed value differs; empty when it does not."""
     if isinstance(expected, dict | list | tuple):
-        found = (difference(got[k], item, rtol, atol, (), part) for k, item, part in _parts(expected, names, where))
+        found = (
+            difference(got[k], item, rtol, atol, (), part) for k, item, part in _parts(expected, names, where)
+        )
         return next(filter(None, found), "")
     if expected is None or isinstance(expected, Opaque):
         return ""

@@ -47,6 +47,8 @@ def _likeness(check: Check, entry: Judged, title: str) -> str:
     if not (mistake.error or outcome.error or outcome.stopped):
         if same(outcome.value, mistake.value, check.rtol, check.atol):
             return "value"
-        if known.measured is not None and same(entry.verdict.measured, known.measured, check.rtol, check.atol):
+        if known.measured is not None and same(
+            entry.verdict.measured, known.measured, check.rtol, check.atol
+        ):
             return "value"
     return "symptom" if known.symptom and known.symptom == entry.verdict.symptom else ""

@@ -1,7 +1,6 @@
 """Notice calls that an exercise forbids, under whatever name the student reaches them."""
 
 import inspect
-import pkgutil
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -12,19 +11,27 @@ class ForbiddenCall(Exception):
     pass
 
 
+def loaded(names: Sequence[str]) -> list[str]:
+    """What has not been imported cannot be called, and importing it to watch it could take seconds."""
+    return [name for name in names if _owner(name) is not None]
+
+
+def _owner(name: str) -> Any:
+    """The module or class that holds a dotted name, if that is loaded."""
+    path = name.rpartition(".")[0]
+    parent, _, last = path.rpartition(".")
+    return sys.modules.get(path) or getattr(sys.modules.get(parent), "__dict__", {}).get(last)
+
+
 @contextmanager
 def watching(names: Sequence[str], namespaces: Sequence[dict[str, Any]]) -> Iterator[list[str]]:
     """Make each named function or class raise when used. Yields the names used, even if that was caught."""
     used: list[str] = []
     with ExitStack() as undo:
         for name in names:
-            # What has not been imported cannot have been called, and importing it could take seconds.
-            owner_name, _, attribute = name.rpartition(".")
-            parent, _, last = owner_name.rpartition(".")
-            if owner_name in sys.modules or (parent in sys.modules and last in vars(sys.modules[parent])):
-                owner = pkgutil.resolve_name(owner_name)
-                if hasattr(owner, attribute):
-                    _trap(owner, attribute, _tripwire(name, used), namespaces, undo)
+            owner = _owner(name)
+            if hasattr(owner, attribute := name.rpartition(".")[2]):
+                _trap(owner, attribute, _tripwire(name, used), namespaces, undo)
         yield used
 
 
@@ -36,7 +43,9 @@ def _tripwire(name: str, used: list[str]) -> Any:
     return trip
 
 
-def _trap(owner: Any, attribute: str, trip: Any, namespaces: Sequence[dict[str, Any]], undo: ExitStack) -> None:
+def _trap(
+    owner: Any, attribute: str, trip: Any, namespaces: Sequence[dict[str, Any]], undo: ExitStack
+) -> None:
     def swap(holder: Any, name: str) -> None:
         if name in vars(holder):
             undo.callback(setattr, holder, name, vars(holder)[name])

@@ -21,6 +21,7 @@ Locate = Callable[[str, int], str]
 EXPLANATIONS = {
     "MemoryError": "Your code ran out of memory",
     "RecursionError": "Your code called itself without end (RecursionError)",
+    "TooLarge": "Your code returned far more data than the exercise asks for (the limit is 4 MB)",
     "SystemExit": "Your code called exit()",
     "EOFError": "Your code waited for input(), which nobody can type while it is graded",
 }
@@ -80,7 +81,9 @@ def _compare(check: Check, case: FrozenCase, value: Any) -> Verdict:
 
 def _measure(measure: Callable[..., Any], value: Any, case: FrozenCase) -> Any:
     # Copies, because one case serves every student and a measure may sort in place.
-    args, kwargs, facts, expected, value = to_plain((case.args, case.kwargs, case.facts, case.expected, value))
+    args, kwargs, facts, expected, value = to_plain(
+        (case.args, case.kwargs, case.facts, case.expected, value)
+    )
     return to_plain(measure(value, replace(case, args=args, kwargs=kwargs, facts=facts, expected=expected)))
 
 

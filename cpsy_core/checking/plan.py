@@ -68,7 +68,9 @@ def _dependencies(
         nonlocal lookups
         lookups += 1 + len(program.touching[read])
         if lookups > MAX_LOOKUPS:
-            raise Unreadable(f"`{name}` depends on too many top-level statements. Delete what it does not need.")
+            raise Unreadable(
+                f"`{name}` depends on too many top-level statements. Delete what it does not need."
+            )
         names.add(read)
         if read in provided:
             return []
@@ -84,7 +86,9 @@ def _dependencies(
         position = program.position[statement]
         if statement not in needed or moment == AT_END:
             for source in (source for read in statement.reads_now for source in sources(read, position)):
-                pending += [(source, position), (source, moment)] if moment == AT_END else [(source, position)]
+                pending += (
+                    [(source, position), (source, moment)] if moment == AT_END else [(source, position)]
+                )
         needed.add(statement)
         pending += [(source, moment) for read in statement.reads_later for source in sources(read, moment)]
     return needed, names
@@ -96,11 +100,17 @@ def _does_not_parse(parsed: ParsedCell, name: str) -> str:
     return f"The code that defines `{name}` does not parse, at {where}\nSyntaxError: {parsed.syntax_error}"
 
 
-def _about_other_versions(program: Program, name: str, answer: Statement, broken: Sequence[ParsedCell]) -> list[str]:
-    notes = [f"{_does_not_parse(cell, name)}\nThe version at {answer.where} was graded." for cell in broken[-1:]]
+def _about_other_versions(
+    program: Program, name: str, answer: Statement, broken: Sequence[ParsedCell]
+) -> list[str]:
+    notes = [
+        f"{_does_not_parse(cell, name)}\nThe version at {answer.where} was graded." for cell in broken[-1:]
+    ]
     others = [s for s in program.definitions(name) if s is not answer and not is_stub(s.node)]
     if name not in answer.reads_now and any(ast.dump(s.node) != ast.dump(answer.node) for s in others[-10:]):
-        notes.append(f"`{name}` is defined more than once, in different ways. The last one counts: {answer.where}.")
+        notes.append(
+            f"`{name}` is defined more than once, in different ways. The last one counts: {answer.where}."
+        )
     return notes
 
 
@@ -119,7 +129,7 @@ def _about_globals(program: Program, answer: Statement, statements: Sequence[Sta
     return notes
 
 
-def source_of(script: str, name: str) -> str:
-    """The part of a trusted script that defines `name`, as a script of its own."""
-    plan = make_plan(Program([Cell("script", script)]), name)
+def source_of(cells: Sequence[Cell], name: str) -> str:
+    """The part of trusted code that defines `name`, as a script of its own."""
+    plan = make_plan(Program(cells), name)
     return "\n".join(ast.unparse(statement.node) for statement in plan.statements)

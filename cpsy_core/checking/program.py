@@ -16,11 +16,16 @@ WRAPPERS = {"partial", "vectorize", "lru_cache", "cache", "jit", "script", "stat
 
 
 class Program:
-    def __init__(self, cells: Sequence[Cell], exercises: Sequence[str] = ()) -> None:
+    def __init__(
+        self, cells: Sequence[Cell], exercises: Sequence[str] = (), modules: dict[str, str] | None = None
+    ) -> None:
+        """`modules` holds the source of the .py files beside the notebook."""
         parsed = [parse_cell(cell) for cell in cells if cell.is_code]
         self.exercises = exercises
         self.broken = [cell for cell in parsed if cell.syntax_error]
-        self.modules = {name: text for cell in parsed for name, text in cell.modules.items()}
+        self.modules = (modules or {}) | {
+            name: text for cell in parsed for name, text in cell.modules.items()
+        }
         self.statements = [statement for cell in parsed for statement in cell.statements]
         if len(self.statements) > MAX_CELLS:
             raise Unreadable(f"The notebook is past the limit of {MAX_CELLS:,} top-level statements.")
@@ -47,7 +52,8 @@ class Program:
         node = statement.node
         if not isinstance(node, ast.Assign | ast.AnnAssign):
             return any(
-                isinstance(child, IMPORTS) and name in {(a.asname or a.name).split(".")[0] for a in child.names}
+                isinstance(child, IMPORTS)
+                and name in {(a.asname or a.name).split(".")[0] for a in child.names}
                 or (isinstance(child, DEFINITIONS) and child.name == name)
                 for child in ast.walk(node)
             )
@@ -72,8 +78,12 @@ class Program:
         """What `fill(table)`, `table.load()` or `@register` changes, where the notebook wrote that function."""
         node = statement.node
         lines = [node, *node.body] if isinstance(node, ast.For | ast.If | ast.With) else [node]
-        calls = [line.value for line in lines if isinstance(line, ast.Expr) and isinstance(line.value, ast.Call)]
-        calls += [d if isinstance(d, ast.Call) else ast.Call(d, [], []) for d in getattr(node, "decorator_list", [])]
+        calls = [
+            line.value for line in lines if isinstance(line, ast.Expr) and isinstance(line.value, ast.Call)
+        ]
+        calls += [
+            d if isinstance(d, ast.Call) else ast.Call(d, [], []) for d in getattr(node, "decorator_list", [])
+        ]
         filled = set()
         for call in calls:
             if isinstance(call.func, ast.Attribute) and call.func.attr in self._methods:
@@ -82,7 +92,9 @@ class Program:
             if function and function.name not in self.exercises:
                 inside = filled_by(function)
                 filled |= inside & self._current[function.name].reads_later
-                filled |= {n for child in ast.walk(function) if isinstance(child, ast.Global) for n in child.names}
+                filled |= {
+                    n for child in ast.walk(function) if isinstance(child, ast.Global) for n in child.names
+                }
                 filled |= {root_name(a) for a, p in zip(call.args, function.args.args) if p.arg in inside}
         return filled - {""}
 
@@ -142,7 +154,9 @@ class Program:
             elif name in statement.binds and (found[0], name) in self.defining:
                 counts = False
             else:
-                loop_variable = isinstance(statement.node, LOOPS) and name in statement.binds - statement.reads_now
+                loop_variable = (
+                    isinstance(statement.node, LOOPS) and name in statement.binds - statement.reads_now
+                )
                 is_experiment = loop_variable or (statement.reads_now - {name}) & self._experimental
                 counts = not is_experiment or statement.cell is found[0].cell
             if counts:

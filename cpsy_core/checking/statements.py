@@ -42,6 +42,12 @@ class Statement:
     def where(self) -> str:
         return f"{self.cell.label}, line {self.node.lineno}"
 
+    @property
+    def source(self) -> str:
+        first = min(part.lineno for part in [self.node, *getattr(self.node, "decorator_list", [])])
+        start, end = first - self.cell.first_line, (self.node.end_lineno or first) - self.cell.first_line
+        return "\n".join(self.cell.source.split("\n")[start : end + 1])
+
 
 @dataclass(frozen=True)
 class ParsedCell:

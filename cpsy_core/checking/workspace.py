@@ -4,8 +4,8 @@ import builtins
 import marshal
 import sys
 from base64 import b64decode
-from collections.abc import Sequence
-from types import ModuleType
+from collections.abc import Iterable, Sequence
+from types import FrameType, ModuleType
 from typing import Any
 
 from cpsy_core.checking import calling
@@ -40,7 +40,9 @@ class Workspace:
         self._namespaces.append(vars(module))
         return module
 
-    def _import(self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> Any:
+    def _import(
+        self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
+    ) -> Any:
         package = name.partition(".")[0]
         if package in self._packages or package in sys.stdlib_module_names:
             return __import__(name, globals, locals, fromlist, level)
@@ -55,6 +57,14 @@ class Workspace:
             exec(compile(self._sources[name], f"{name}.py", "exec"), vars(module))
         return self._modules[name]
 
+    def close(self) -> None:
+        for name, module in self._modules.items():
+            if sys.modules.get(name) is module:
+                del sys.modules[name]
+
+    def innermost(self, frames: Iterable[tuple[FrameType, int]]) -> tuple[str, int]:
+        return calling.innermost(frames, self._namespaces)
+
     def provide(self, name: str, source: str) -> Outcome:
         """Bind `name` to what a script of its own defines."""
         vars(self.main)[name] = calling.staff_function(source, name)
@@ -62,7 +72,9 @@ class Workspace:
 
     def run(self, code: str) -> Outcome:
         """Run a statement that the judge compiled."""
-        return calling.observe(lambda: exec(marshal.loads(b64decode(code)), vars(self.main)), self._namespaces)
+        return calling.observe(
+            lambda: exec(marshal.loads(b64decode(code)), vars(self.main)), self._namespaces
+        )
 
     def call(self, how: dict[str, Any], args: Sequence[Any], kwargs: dict[str, Any]) -> Outcome:
         return calling.call(Calling(**how), args, kwargs, self._namespaces)

@@ -1,0 +1,47 @@
+"""The `cpsy` command."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from autograder.commands import authoring, publishing
+from autograder.errors import StaffError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+@app.callback()
+def choose_course(
+    context: typer.Context,
+    course: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="The folder that holds solutions/. The built-in course if not given."
+        ),
+    ] = None,
+) -> None:
+    """Release, grade and audit a course's assignments."""
+    context.obj = course
+
+
+for commands in (publishing.app, authoring.app):
+    app.add_typer(commands)
+
+
+def main() -> None:
+    # The judge only compares small arrays, and the cores are for the workers.
+    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ.setdefault(variable, "1")
+    try:
+        app()
+    except StaffError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        sys.exit(f"Error: {error.filename}: {error.strerror}." if error.filename else f"Error: {error}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,80 @@
+"""Commands for writing a course and testing its tests."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from autograder.commands.common import Assignments, Jobs, cores, course_of
+
+app = typer.Typer()
+new = typer.Typer(
+    no_args_is_help=True, help="Start a course, an assignment or an exercise that passes the audit."
+)
+app.add_typer(new, name="new")
+
+
+@app.command()
+def audit(
+    context: typer.Context,
+    assignments: Assignments = None,
+    exercise: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Only this one. Can be repeated.")
+    ] = None,
+    seeds: Annotated[int, typer.Option(min=1, metavar="N", help="The course's seed and N - 1 others.")] = 5,
+    mutate: Annotated[
+        bool, typer.Option("--mutate", help="List changes to a reference that keep full marks.")
+    ] = False,
+    jobs: Jobs = None,
+) -> None:
+    """Test the tests: grade references, stubs, mistakes, alternatives and cheap answers, and look for leaks."""
+    from autograder.audit import summary
+
+    chosen = summary.choose(course_of(context).select(assignments), exercise)
+    if mutate:
+        summary.show_mutation(chosen, jobs or cores())
+    elif not summary.show_audit(chosen, seeds, jobs or cores()):
+        raise typer.Exit(1)
+
+
+@app.command("list")
+def list_exercises(context: typer.Context, assignments: Assignments = None) -> None:
+    """Show assignments, exercises and points."""
+    for assignment in course_of(context).select(assignments):
+        rows = [(name, assignment.checks(name).exercise.points) for name in assignment.exercises]
+        rows += [
+            (f"{question.name} (written)", question.points)
+            for question in assignment.master.questions.values()
+        ]
+        print(f"{assignment.name}: {assignment.master.title} ({sum(points for _, points in rows):g} points)")
+        for name, points in rows:
+            print(f"  {name:<44}{points:>5g}")
+
+
+@new.command("course")
+def new_course(folder: Path) -> None:
+    """A course with one assignment of one exercise."""
+    from autograder.course import scaffold
+
+    _say_written(scaffold.new_course(folder))
+
+
+@new.command("assignment")
+def new_assignment(context: typer.Context, name: str) -> None:
+    """An assignment with one exercise."""
+    from autograder.course import scaffold
+
+    _say_written(scaffold.new_assignment(course_of(context), name))
+
+
+@new.command("exercise")
+def new_exercise(context: typer.Context, assignment: str, name: str) -> None:
+    """A section at the end of an assignment's master, and its checks file."""
+    from autograder.course import scaffold
+
+    _say_written(scaffold.new_exercise(course_of(context).assignment(assignment), name))
+
+
+def _say_written(paths: list[Path]) -> None:
+    for path in dict.fromkeys(paths):
+        print(f"Wrote {path}")

@@ -1,0 +1,34 @@
+"""Commands that make what is handed out."""
+
+from typing import Annotated
+
+import typer
+
+from autograder.commands.common import Assignments, course_of
+
+app = typer.Typer()
+
+
+@app.command()
+def release(
+    context: typer.Context,
+    assignments: Assignments = None,
+    check: Annotated[
+        bool, typer.Option("--check", help="Write nothing, and fail if assignments/ is stale.")
+    ] = False,
+) -> None:
+    """Write the starter notebooks and their public checks to assignments/."""
+    from autograder.release import student
+
+    problems = []
+    for assignment in course_of(context).select(assignments):
+        if check:
+            problems += student.stale(assignment)
+        else:
+            student.release(assignment)
+            print(f"Released {assignment.released}")
+    if problems:
+        print(*problems, "Run `cpsy release` and commit the result.", sep="\n")
+        raise typer.Exit(1)
+    if check:
+        print("assignments/ is up to date.")

@@ -1,0 +1,61 @@
+"""Answers whose grade is known, as the cells of a submission: the reference, mistakes and alternatives."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from autograder.checks import Mistake
+from autograder.course.model import Assignment, ChecksFile
+from autograder.errors import StaffError
+from cpsy_core.checking.notebook import Cell
+from cpsy_core.checking.plan import source_of
+
+
+def reference_source(assignment: Assignment, name: str) -> str:
+    """The exercise's own cell in the master."""
+    return assignment.master.notebook.cells[assignment.master.stubs[name]].source
+
+
+def reference_script(assignment: Assignment, name: str) -> str:
+    """The reference with all that it needs, as a script of its own."""
+    return source_of(assignment.master.cells, name)
+
+
+def with_answer(assignment: Assignment, name: str, source: str) -> list[Cell]:
+    """The solved notebook with one exercise's cell replaced."""
+    cells, index = assignment.master.cells, assignment.master.stubs[name]
+    cells[index] = replace(cells[index], source=source)
+    return cells
+
+
+def mistake_source(assignment: Assignment, name: str, mistake: Mistake) -> str:
+    checks = assignment.checks(name)
+    if callable(mistake.edit):
+        return standing_alone(checks, mistake.edit, name)
+    source = reference_source(assignment, name)
+    for old, new in mistake.edit.items():
+        if old not in source:
+            raise StaffError(
+                f'{checks.path}: the mistake "{mistake.title}" edits {old!r}, which `{name}` lacks.'
+            )
+        source = source.replace(old, new)
+    return source
+
+
+def alternative_sources(assignment: Assignment, name: str) -> Sequence[str]:
+    checks = assignment.checks(name)
+    return [standing_alone(checks, function, name) for function in checks.exercise.alternatives]
+
+
+def standing_alone(checks: ChecksFile, function: Callable[..., Any] | None, name: str) -> str:
+    """A function of a checks file, with the helpers that it uses, as a script that calls it `name`."""
+    if function is None:
+        return ""
+    own_name = next((key for key, value in checks.namespace.items() if value is function), None)
+    if own_name is None:
+        raise StaffError(f"{checks.path}: give {function!r} a name at the top level of the file.")
+    source = source_of([Cell("script", checks.source)], own_name)
+    # Students and workers have no engine, and `require` is all that they could need from it.
+    source = re.sub(r"from autograder\.checks import .*", "from cpsy_core.checking import require", source)
+    return source if own_name == name else f"{source}\n{name} = {own_name}"

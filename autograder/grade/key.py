@@ -1,0 +1,45 @@
+"""The answer key: all that grading needs to know of an assignment, as plain data."""
+
+from dataclasses import asdict, dataclass
+from typing import Self
+
+from autograder.sandbox.limits import Limits
+from cpsy_core.checking import plain
+from cpsy_core.checking.frozen import Check
+
+
+@dataclass(frozen=True)
+class Question:
+    """A written question, which a person marks."""
+
+    name: str
+    number: int
+    points: float
+    prompt: str
+    model_answer: str  # with the rubric; for staff only
+
+
+@dataclass(frozen=True)
+class AnswerKey:
+    assignment: str
+    title: str
+    checks: dict[str, Check]  # in the notebook's order
+    references: dict[str, str]  # scripts, for judging a later answer with its helper put right
+    seconds: dict[str, float]
+    preload: list[str]  # modules that the references load only once they run
+    packages: list[str]
+    limits: Limits
+    hidden_visibility: str
+    questions: list[Question]
+    elsewhere: dict[str, str]  # the course's other exercises, and their assignments
+
+    def to_bytes(self) -> bytes:
+        return plain.dumps(asdict(self))
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        fields = plain.loads(data)
+        fields["checks"] = {name: Check.from_dict(check) for name, check in fields["checks"].items()}
+        fields["questions"] = [Question(**question) for question in fields["questions"]]
+        fields["limits"] = Limits(**fields["limits"])
+        return cls(**fields)

@@ -1,0 +1,86 @@
+"""The one result record, from which every report is made.
+
+Whatever is not marked as hidden here comes from the file and the public cases alone, so a
+student may see it at once.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+
+@dataclass(frozen=True)
+class CaseResult:
+    title: str
+    hidden: bool
+    status: str  # a rung of the ladder, or "passed"
+    message: str = ""
+    printed: str = ""
+
+    @property
+    def passed(self) -> bool:
+        return self.status == "passed"
+
+
+@dataclass
+class ExerciseResult:
+    name: str
+    public_points: float
+    hidden_points: float
+    code: str = ""  # the student's definition
+    problem: str = ""  # why nothing could be run
+    notes: list[str] = field(default_factory=list)
+    helpers: list[str] = field(default_factory=list)  # earlier exercises that the answer uses
+    public_score: float = 0.0
+    public_hints: dict[str, str] = field(default_factory=dict)  # by the mistake's title
+    cases: list[CaseResult] = field(default_factory=list)
+    fault: str = ""  # the staff's checks failed, so there is no score
+
+    # Hidden until publication
+    status: str = "passed"  # or the rung of the first failure
+    score: float = 0.0
+    hints: dict[str, str] = field(default_factory=dict)
+    hidden_notes: list[str] = field(default_factory=list)
+    put_right: list[str] = field(default_factory=list)  # helpers whose references earned the score
+    fingerprint: str = ""  # equal for answers that return the same wrong values
+
+    @property
+    def points(self) -> float:
+        return round(self.public_points + self.hidden_points, 6)
+
+    def tier(self, hidden: bool) -> list[CaseResult]:
+        return [case for case in self.cases if case.hidden == hidden]
+
+
+@dataclass
+class Result:
+    assignment: str
+    exercises: list[ExerciseResult]
+    file: str = ""  # the one that was graded
+    problem: str = ""  # why the submission could not be read
+    notes: list[str] = field(default_factory=list)
+    flags: list[str] = field(default_factory=list)  # for staff only: why a person should look
+    confinement: str = ""
+
+    @property
+    def score(self) -> float:
+        return round(sum(exercise.score for exercise in self.exercises), 4)
+
+    @property
+    def points(self) -> float:
+        return round(sum(exercise.points for exercise in self.exercises), 4)
+
+    @property
+    def complete(self) -> bool:
+        """False when a fault of the staff's left an exercise without a score."""
+        return not any(exercise.fault for exercise in self.exercises)
+
+    def exercise(self, name: str) -> ExerciseResult:
+        return next(exercise for exercise in self.exercises if exercise.name == name)
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> Self:
+        exercises = [
+            ExerciseResult(**{**exercise, "cases": [CaseResult(**case) for case in exercise["cases"]]})
+            for exercise in data["exercises"]
+        ]
+        return cls(**{**data, "exercises": exercises})

@@ -1,0 +1,40 @@
+"""One student's code, ready to be graded."""
+
+import ast
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from cpsy_core.checking.notebook import Cell
+from cpsy_core.checking.statements import Statement, parse_cell
+
+
+@dataclass(frozen=True)
+class Work:
+    cells: list[Cell]
+    modules: dict[str, str] = field(default_factory=dict)  # the source of .py files beside the notebook
+    file: str = ""
+    notes: list[str] = field(default_factory=list)  # for the student
+    flags: list[str] = field(default_factory=list)  # for staff
+
+
+def module_cells(modules: dict[str, str]) -> list[Cell]:
+    return [Cell(f"{name}.py", source) for name, source in modules.items()]
+
+
+def statements_of(source: str, label: str = "script") -> list[Statement]:
+    return parse_cell(Cell(label, source)).statements
+
+
+def libraries(statements: Iterable[Statement], modules: dict[str, str], packages: Sequence[str]) -> list[str]:
+    """The allowed modules that this code imports, also through its own modules or as `scipy.stats`."""
+    pending, names = list(statements), set()
+    while pending:
+        statement = pending.pop()
+        for name in statement.imports - names:
+            names.add(name)
+            pending += statements_of(modules[name], f"{name}.py") if name in modules else []
+        if statement.reads_later.intersection(packages):
+            for node in ast.walk(statement.node):
+                if isinstance(node, ast.Attribute) and getattr(node.value, "id", "") in packages:
+                    names.add(ast.unparse(node))
+    return sorted(name for name in names if name.partition(".")[0] in (*packages, "cpsy_core"))

@@ -1,0 +1,145 @@
+"""Find a student's work among their files, by content."""
+
+import ast
+import re
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from autograder.grade.key import AnswerKey
+from autograder.grade.work import Work
+from autograder.intake.files import File, Upload, read_upload
+from cpsy_core.checking.notebook import REMEDY, Cell, Unreadable, decode_script, read_notebook, read_script
+from cpsy_core.checking.plan import make_plan
+from cpsy_core.checking.program import Program
+
+MAX_CANDIDATES = 100
+SCRIPT_NAME = re.compile(r"\.py(\.txt)?$", re.I)
+NOTEBOOK_NAME = re.compile(r"\.ipynb\b", re.I)
+NOTEBOOK_START = re.compile(rb'[\xef\xbb\xbf\s]*\{\s*"(cells|nbformat\w*|metadata)"')
+
+
+@dataclass(frozen=True)
+class Candidate:
+    file: File
+    is_notebook: bool
+    cells: list[Cell]
+    program: Program
+
+    def answers(self, names: Sequence[str]) -> dict[str, str]:
+        """For each exercise that has been started, the code that it would run."""
+        plans = {name: make_plan(self.program, name) for name in names}
+        return {
+            name: "\n".join(ast.dump(statement.node) for statement in plan.statements)
+            for name, plan in plans.items()
+            if plan.status not in ("missing", "not_started")
+        }
+
+    def mentions(self, names: Sequence[str]) -> list[str]:
+        return [name for name in names if make_plan(self.program, name).status != "missing"]
+
+
+def read_work(paths: Sequence[Path], key: AnswerKey) -> Work:
+    """One student's files or folders. Raises Unreadable, with the cause and the remedy."""
+    return choose_work(read_upload(paths), key)
+
+
+def choose_work(upload: Upload, key: AnswerKey) -> Work:
+    names = list(key.checks)
+    candidates, problems = _candidates(upload, names)
+    imported = {
+        name for each in candidates for statement in each.program.statements for name in statement.imports
+    }
+    # A helper module is part of the file that imports it.
+    mains = [each for each in candidates if each.is_notebook or _stem(each.file) not in imported]
+    ours = [each for each in mains if each.mentions(names)] or [
+        each for each in candidates if each.mentions(names)
+    ]
+    if not ours:
+        raise Unreadable(_why_nothing(candidates, [*problems, *upload.passed_over], key))
+    chosen, doubts = _best(ours, names) if len(ours) > 1 else (ours[0], [])
+    if problems:
+        if not chosen.answers(names):  # the blank starter, beside the real work that cannot be read
+            raise Unreadable(problems[0])
+        doubts += [f"{chosen.file.name} was graded. Another file could not be read: {problems[0]}"]
+    return Work(chosen.cells, chosen.program.modules, chosen.file.name, notes=doubts, flags=doubts)
+
+
+def _candidates(upload: Upload, names: Sequence[str]) -> tuple[list[Candidate], list[str]]:
+    scripts = [file for file in upload.files if SCRIPT_NAME.search(file.name)]
+    code = [
+        f
+        for f in upload.files
+        if f in scripts or NOTEBOOK_NAME.search(f.name) or NOTEBOOK_START.match(f.data)
+    ]
+    if len(code) > MAX_CANDIDATES:
+        raise Unreadable(f"The submission is past the limit of {MAX_CANDIDATES} notebooks and scripts.")
+    candidates, problems = [], []
+    for file in code or upload.files[:MAX_CANDIDATES]:
+        defines = re.search(rf"^(def|class) ({'|'.join(names)})\b".encode(), file.data[:1_000_000], re.M)
+        is_notebook = bool(NOTEBOOK_START.match(file.data)) or not (file in scripts or defines)
+        try:
+            cells = (read_notebook if is_notebook else read_script)(file.data, file.name)
+            candidates.append(
+                Candidate(file, is_notebook, cells, Program(cells, names, _modules(file, scripts)))
+            )
+        except Unreadable as problem:
+            problems.append(str(problem))
+    return candidates, problems
+
+
+def _stem(file: File) -> str:
+    return SCRIPT_NAME.sub("", PurePosixPath(file.name).name)
+
+
+def _modules(main: File, scripts: Sequence[File]) -> dict[str, str]:
+    """Scripts by the name that imports them. Those beside `main` win over others of the same name."""
+    folder, modules = PurePosixPath(main.name).parent, {}
+    for file in sorted(scripts, key=lambda file: PurePosixPath(file.name).parent == folder):
+        if file is not main:
+            with suppress(Unreadable):  # and reported when it was tried as a candidate
+                modules[_stem(file)] = decode_script(file.data, file.name)
+    return modules
+
+
+def _best(candidates: Sequence[Candidate], names: Sequence[str]) -> tuple[Candidate, list[str]]:
+    """The file with the most answers; on a tie a notebook, the longest, which has the written answers."""
+    answered = [(each, each.answers(names)) for each in candidates]
+    answered.sort(
+        key=lambda pair: (-len(pair[1]), not pair[0].is_notebook, -_text_length(pair[0]), pair[0].file.name)
+    )
+    best, answers = answered[0]
+    rivals = [(each, theirs) for each, theirs in answered if not theirs.items() <= answers.items()]
+    if not rivals:
+        return best, []
+    listed = ", ".join(each.file.name for each in [best, *(each for each, _ in rivals[:9])])
+    if any(len(theirs) == len(answers) and each.is_notebook == best.is_notebook for each, theirs in rivals):
+        raise Unreadable(
+            f"These files hold different answers, and it is unclear which counts: {listed}. Submit one."
+        )
+    return best, [
+        f"These files hold different answers: {listed}. The first is the most complete, and was graded."
+    ]
+
+
+def _text_length(candidate: Candidate) -> int:
+    return sum(len(cell.source) for cell in candidate.cells if not cell.is_code)
+
+
+def _why_nothing(candidates: Sequence[Candidate], problems: Sequence[str], key: AnswerKey) -> str:
+    for each in candidates:
+        others = Counter(other for name, other in key.elsewhere.items() if each.program.definitions(name))
+        if others:
+            other = others.most_common(1)[0][0]
+            return f"{each.file.name} is the notebook of another assignment, {other}. Submit {key.assignment}.ipynb."
+    notebooks = [each for each in candidates if each.is_notebook]
+    if problems and not notebooks:
+        return problems[0] if "ubmit" in problems[0] else f"{problems[0]} {REMEDY}"
+    if not candidates:
+        return f"The submission is empty: it holds no notebook. {REMEDY}"
+    return (
+        f"{(notebooks or candidates)[0].file.name} defines none of this assignment's exercises "
+        f"({', '.join(key.checks)}). Is it another assignment's notebook? Submit {key.assignment}.ipynb."
+    )

@@ -1,0 +1,1 @@
+"""Result records as people and other programs read them."""

@@ -1,0 +1,121 @@
+"""A result in Gradescope's format. All text is declared plain, so that a student's markup stays text."""
+
+import json
+from typing import Any
+
+from autograder.grade.record import CaseResult, ExerciseResult, Result
+from autograder.report.wording import NOT_YOUR_FAULT, follow_through_note, number
+
+MAX_OUTPUT = 20_000  # Gradescope cuts at 100,000
+
+
+def results(result: Result, hidden_visibility: str) -> dict[str, Any]:
+    return {
+        "score": result.score,
+        "output": clipped(_summary(result)),
+        "output_format": "text",
+        "test_output_format": "text",
+        "test_name_format": "text",
+        "visibility": "visible",
+        "stdout_visibility": "hidden",
+        "tests": [test for exercise in result.exercises for test in _tests(exercise, hidden_visibility)],
+    }
+
+
+def to_bytes(document: dict[str, Any]) -> bytes:
+    return json.dumps(document, indent=1, allow_nan=False).encode()
+
+
+def clipped(text: str) -> str:
+    return text if len(text) <= MAX_OUTPUT else text[:MAX_OUTPUT] + "\n[The rest was cut.]"
+
+
+def _summary(result: Result) -> str:
+    if result.problem:
+        return f"Nothing could be graded. {result.problem}"
+    passing = sum(
+        bool(e.cases) and all(case.passed for case in e.tier(hidden=False)) for e in result.exercises
+    )
+    return "\n".join(
+        [
+            f"Graded {result.file}. {passing} of {len(result.exercises)} exercises pass their public cases.",
+            *result.notes,
+            f"Your code ran in {result.confinement.partition('. NOT')[0]}.",
+        ]
+    )
+
+
+def _tests(exercise: ExerciseResult, hidden_visibility: str) -> list[dict[str, Any]]:
+    public, hidden = exercise.tier(hidden=False), exercise.tier(hidden=True)
+    public_points = exercise.public_points
+    public_passed = bool(public) and all(case.passed for case in public)
+    first = [exercise.problem, *_hints(exercise.public_hints), *exercise.notes, _case_lines(public)]
+    if exercise.helpers and public and not public_passed:
+        # These points may come back once a helper is put right. Whether they do is settled in a worker
+        # that holds references and hidden inputs, so it must not show before publication.
+        public_points = exercise.public_score
+        first.append(
+            "The points for the failed cases are settled with the hidden ones: a mistake is charged once."
+        )
+    if exercise.fault and not public:
+        first.append(NOT_YOUR_FAULT)
+    later = [
+        NOT_YOUR_FAULT if exercise.fault else exercise.problem,
+        follow_through_note(exercise),
+        *_hints(exercise.hints),
+        *exercise.hidden_notes,
+        _case_lines(hidden),
+    ]
+    tests = [
+        _test(
+            exercise, "public cases", exercise.public_score, public_points, public_passed, first, "visible"
+        ),
+        _test(
+            exercise,
+            "hidden cases",
+            exercise.score - exercise.public_score,
+            exercise.points - public_points,
+            exercise.status == "passed" or (bool(hidden) and all(case.passed for case in hidden)),
+            later,
+            hidden_visibility,
+        ),
+    ]
+    if exercise.fault:  # no score, which is not a zero
+        for test in tests[bool(public) :]:
+            del test["score"]
+    return tests
+
+
+def _test(
+    exercise: ExerciseResult,
+    tier: str,
+    score: float,
+    points: float,
+    passed: bool,
+    parts: list[str],
+    visibility: str,
+) -> dict[str, Any]:
+    return {
+        "name": f"{exercise.name}: {tier}",
+        "score": number(score),
+        "max_score": number(points),
+        "status": "passed" if passed else "failed",
+        "output": clipped("\n\n".join(filter(None, parts))),
+        "tags": [exercise.name],
+        "visibility": visibility,
+    }
+
+
+def _hints(hints: dict[str, str]) -> list[str]:
+    return [f"Known mistake: {title}.\nHint: {hint}" for title, hint in hints.items()]
+
+
+def _case_lines(cases: list[CaseResult]) -> str:
+    lines, said = [], set()
+    for case in cases:
+        lines.append(f"{'Passed' if case.passed else 'Failed'}: {case.title}")
+        if case.message not in said:
+            said.add(case.message)
+            details = case.message + (f"\nYour code printed:\n{case.printed}" if case.printed else "")
+            lines += [f"    {line}" for line in details.splitlines()]
+    return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""Confined worker processes, the only place where student code runs."""

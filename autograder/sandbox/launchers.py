@@ -1,0 +1,146 @@
+"""Two ways to start a worker: fork a warm server (Linux), or start a new interpreter (anywhere)."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import IO, Any
+
+import psutil
+
+from autograder.errors import StaffError
+from autograder.sandbox import wire
+from autograder.sandbox.limits import Limits
+
+ONE_THREAD = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"]
+INHERITED = ["SYSTEMROOT", "LD_LIBRARY_PATH"]  # without which some interpreters do not start
+
+
+@dataclass(frozen=True)
+class Launched:
+    pid: int
+    requests: IO[bytes]
+    replies: IO[bytes]
+    end: Callable[[], int]  # kills it and all that it started, and gives its exit code
+
+
+def _start(module: str, function: str, home: str, **streams: Any) -> subprocess.Popen[bytes]:
+    """A new interpreter with our libraries and none of the TA's environment."""
+    environment = {
+        **{name: os.environ[name] for name in INHERITED if name in os.environ},
+        **dict.fromkeys(ONE_THREAD, "1"),
+        **dict.fromkeys(["HOME", "TMPDIR", "TEMP", "TMP", "USERPROFILE"], home),
+        **{"PATH": os.defpath, "USER": "student", "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"},
+        **{"MPLBACKEND": "Agg", "CUDA_VISIBLE_DEVICES": "", "CPSY_DOWNLOAD": "0"},
+    }
+    # Not the current folder, where a submission called numpy.py may lie.
+    path = [entry for entry in sys.path if Path(entry).resolve() != Path.cwd()]
+    path.append(str(Path(__file__).resolve().parents[2]))
+    code = f"import sys; sys.path[:] = {path!r}; from {module} import {function}; {function}()"
+    command = [sys.executable, "-c", code]
+    return subprocess.Popen(command, env=environment, cwd=home, start_new_session=True, **streams)
+
+
+class ForkLauncher:
+    def __init__(
+        self, folder: str, home: str, layers: Collection[str], limits: Limits, secrets: Sequence[Path]
+    ) -> None:
+        self._lock = threading.Lock()
+        self._channel, theirs = socket.socketpair()
+        self._log = Path(home, "server.log")
+        with theirs, self._log.open("wb") as log:
+            streams = {"stdin": theirs, "stdout": subprocess.DEVNULL, "stderr": log}
+            self._server = _start("autograder.sandbox.server", "main", home, **streams)
+        self._requests, self._replies = self._channel.makefile("wb"), self._channel.makefile("rb")
+        wire.send(self._requests, [folder, list(layers), asdict(limits), [str(path) for path in secrets]])
+        self._description = ""
+        self._loaded: set[str] = set()
+
+    def _ask(self, *request: Any, pipes: Sequence[int] = ()) -> Any:
+        with self._lock:
+            try:
+                self._description = self._description or wire.receive(self._replies)
+                socket.send_fds(self._channel, [b"."], pipes)
+                wire.send(self._requests, list(request))
+                return wire.receive(self._replies)
+            except (EOFError, OSError, ValueError):
+                log = self._log.read_text(errors="replace")[-500:] if self._log.exists() else ""
+                raise StaffError(f"The fork server has stopped. {log}") from None
+
+    @property
+    def description(self) -> str:
+        if not self._description:
+            self._ask("preload", [], [])
+        return self._description
+
+    def preload(self, trusted: Sequence[str], asked: Sequence[str]) -> None:
+        if not self._loaded.issuperset([*trusted, *asked]):
+            self._ask("preload", list(trusted), list(asked))
+            self._loaded |= {*trusted, *asked}
+
+    def launch(self, scratch: str, trusted: Sequence[str], asked: Sequence[str]) -> Launched:
+        self.preload(trusted, asked)
+        (their_requests, requests), (replies, their_replies) = os.pipe(), os.pipe()
+        ours = os.fdopen(requests, "wb"), os.fdopen(replies, "rb")
+        try:
+            pid = self._ask("fork", scratch, pipes=[their_requests, their_replies])
+        finally:
+            os.close(their_requests)
+            os.close(their_replies)
+
+        def end() -> int:
+            with suppress(ProcessLookupError):
+                if self._server.poll() is None:  # it still holds the id, so this can only be our worker
+                    os.killpg(pid, signal.SIGKILL)  # at once, even if the server is busy importing
+            return self._ask("reap", pid)
+
+        return Launched(pid, *ours, end)
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._channel.shutdown(socket.SHUT_RDWR)
+        self._server.wait()
+        for stream in (self._requests, self._replies, self._channel):
+            with suppress(OSError):
+                stream.close()
+
+
+class SpawnLauncher:
+    description = (
+        "spawned workers with a clean environment and watched limits. "
+        "NOT protected: student code can read and write what you can, and use the network"
+    )
+
+    def __init__(self, home: str) -> None:
+        self._home = home
+
+    def preload(self, trusted: Sequence[str], asked: Sequence[str]) -> None:
+        """Each worker has to import for itself."""
+
+    def launch(self, scratch: str, trusted: Sequence[str], asked: Sequence[str]) -> Launched:
+        streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        child = _start("autograder.sandbox.serving", "serve_spawned", self._home, **streams)
+        assert child.stdin and child.stdout
+        wire.send(child.stdin, [scratch, list(trusted), list(asked)])
+
+        def end() -> int:
+            with suppress(psutil.Error):
+                for process in psutil.Process(child.pid).children(recursive=True):
+                    with suppress(psutil.Error):
+                        process.kill()
+            if sys.platform != "win32":
+                with suppress(OSError):
+                    os.killpg(child.pid, signal.SIGKILL)
+            child.kill()
+            return child.wait()
+
+        return Launched(child.pid, child.stdin, child.stdout, end)
+
+    def close(self) -> None:
+        """Nothing outlives the workers."""

@@ -1,0 +1,14 @@
+from dataclasses import dataclass
+
+MB = 2**20
+MAX_REPLY = 4 * MB
+MAX_SCRATCH_FILES = 1000
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What one exercise may use, beside time. Memory is counted above that of the loaded libraries."""
+
+    memory_mb: int = 384
+    processes: int = 8
+    written_mb: int = 32

@@ -1,0 +1,95 @@
+"""The sandbox: starts workers, watches them, and leaves nothing behind."""
+
+import os
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+from autograder.errors import StaffError
+from autograder.sandbox import scratch
+from autograder.sandbox.launchers import ForkLauncher, SpawnLauncher
+from autograder.sandbox.limits import Limits
+from autograder.sandbox.worker import Worker
+
+LAYERS = ("user", "landlock", "seccomp")
+WATCH_EVERY = 0.1  # seconds
+OUT_OF_TIME = "The run as a whole reached its time limit before this exercise was finished."
+
+
+class Sandbox:
+    """`secrets` are kept from workers even where they lie among the libraries.
+
+    After `deadline`, a time.monotonic(), no student code runs. CPSY_SANDBOX_WITHOUT lists what to
+    do without, to rehearse another machine: any of user, landlock, seccomp and fork.
+    """
+
+    def __init__(self, limits: Limits, secrets: Sequence[Path] = (), deadline: float = float("inf")) -> None:
+        without = set(os.environ.get("CPSY_SANDBOX_WITHOUT", "").replace(",", " ").split())
+        if unknown := without - {*LAYERS, "fork"}:
+            raise StaffError(
+                f"CPSY_SANDBOX_WITHOUT can list {', '.join(LAYERS)} and fork, but not {min(unknown)}."
+            )
+        self._limits, self._deadline = limits, deadline
+        self._folder = os.path.realpath(tempfile.mkdtemp(prefix="cpsy-"))
+        home = tempfile.mkdtemp(dir=self._folder)
+        for folder in (self._folder, home):
+            os.chmod(folder, 0o711)  # a worker with a user of its own has to pass through
+        self._launcher: ForkLauncher | SpawnLauncher
+        if sys.platform == "linux" and "fork" not in without:
+            layers = [layer for layer in LAYERS if layer not in without]
+            resolved = [secret.resolve() for secret in secrets]
+            self._launcher = ForkLauncher(self._folder, home, layers, limits, resolved)
+        else:
+            self._launcher = SpawnLauncher(home)
+        self._workers: set[Worker] = set()
+        self._closing = threading.Event()
+        self._watcher = threading.Thread(target=self._watch, daemon=True)
+        self._watcher.start()
+
+    @property
+    def confinement(self) -> str:
+        return self._launcher.description
+
+    def preload(self, trusted: Sequence[str]) -> None:
+        self._launcher.preload(trusted, [])
+
+    def start_worker(self, trusted: Sequence[str] = (), asked: Sequence[str] = ()) -> Worker:
+        """A worker that has these modules loaded. `asked` are named by student code."""
+        if self._closing.is_set() or time.monotonic() > self._deadline:
+            raise StaffError(OUT_OF_TIME)
+        folder = tempfile.mkdtemp(dir=self._folder)
+        worker = Worker(self._launcher.launch(folder, trusted, asked), folder, self._limits)
+        self._workers.add(worker)
+        return worker
+
+    def end_worker(self, worker: Worker) -> None:
+        self._workers.discard(worker)
+        worker.close()
+
+    def _watch(self) -> None:
+        while not self._closing.wait(WATCH_EVERY):
+            for worker in list(self._workers):
+                with suppress(StaffError):  # the thread that is grading meets the same error
+                    if time.monotonic() > self._deadline:
+                        worker.abandon(OUT_OF_TIME)
+                    worker.watch()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._closing.set()
+        self._watcher.join()
+        for worker in list(self._workers):
+            with suppress(StaffError):
+                worker.abandon("Grading was interrupted.")
+        self._launcher.close()
+        scratch.remove(self._folder)

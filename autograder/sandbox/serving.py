@@ -1,0 +1,94 @@
+"""The worker's side: do what the judge asks, and answer with plain data."""
+
+import os
+import signal
+import sys
+import tempfile
+import threading
+import traceback
+from types import FrameType
+from typing import IO
+
+import numpy as np
+
+from autograder.sandbox import wire
+from autograder.sandbox.limits import MAX_REPLY
+from autograder.sandbox.preload import preload
+from cpsy_core.checking.frozen import Outcome
+from cpsy_core.checking.workspace import Workspace
+
+WHERE_ARE_YOU = getattr(signal, "SIGUSR1", None)
+
+
+def move_into(scratch: str) -> None:
+    os.chdir(scratch)
+    os.environ.update(dict.fromkeys(["HOME", "TMPDIR", "TEMP", "TMP", "USERPROFILE"], scratch))
+    tempfile.tempdir = scratch
+    sys.dont_write_bytecode = True
+
+
+def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
+    scratch, pid, loaded = os.getcwd(), os.getpid(), set(sys.modules)
+    workspace = Workspace([], {})
+
+    def say_where(_: int, frame: FrameType | None) -> None:
+        # Raising would not do: the student's code may catch everything.
+        place, line = workspace.innermost(reversed(list(traceback.walk_stack(frame))))
+        wire.send(replies, vars(Outcome(place=place, line=line)))
+        os._exit(1)
+
+    if WHERE_ARE_YOU:
+        signal.signal(WHERE_ARE_YOU, say_where)
+    wire.send(replies, "ready")
+    while True:
+        match wire.receive(requests):
+            case ["begin", packages, modules]:
+                workspace.close()
+                _reset(scratch)
+                workspace = Workspace(packages, modules)
+                sys.modules["__main__"] = workspace.main  # where pickle and dataclasses look
+                outcome = Outcome()
+            case ["left_traces"]:
+                outcome = Outcome(_left_traces(scratch))
+            case ["new_modules"]:
+                outcome = Outcome([name for name in sys.modules if name not in loaded])
+            case [method, *arguments]:
+                outcome = getattr(workspace, method)(*arguments)
+        if os.getpid() != pid:  # the student's code forked, and both halves came back
+            os._exit(0)
+        try:
+            wire.send(replies, vars(outcome), MAX_REPLY)
+        except (wire.TooLarge, MemoryError, ValueError):
+            wire.send(replies, vars(Outcome(error="TooLarge")))
+
+
+def _reset(scratch: str) -> None:
+    """Undo global settings that one exercise may have left for the next."""
+    os.chdir(scratch)
+    sys.setrecursionlimit(3000)  # as in a notebook
+    np.seterr(all="warn", under="ignore")
+    if torch := sys.modules.get("torch"):
+        torch.set_grad_enabled(True)
+        torch.set_default_dtype(torch.float32)
+
+
+def _left_traces(scratch: str) -> bool:
+    if threading.active_count() > 1 or os.listdir(scratch):
+        return True
+    try:
+        os.waitpid(-1, os.WNOHANG)
+    except (ChildProcessError, AttributeError):
+        return False
+    return True
+
+
+def serve_spawned() -> None:
+    """Where there is no fork server: a new interpreter, whose pipes are its standard streams."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nothing = os.open(os.devnull, os.O_RDWR)
+    for stream in (0, 1, 2):
+        os.dup2(nothing, stream)
+    scratch, trusted, asked = wire.receive(requests)
+    preload(trusted, asked)
+    move_into(scratch)
+    serve(requests, replies)

@@ -1,0 +1,169 @@
+"""The judge's handle on one worker. Everything that comes back from it is untrusted."""
+
+import signal
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+import psutil
+
+from autograder.errors import StaffError
+from autograder.sandbox import scratch, wire
+from autograder.sandbox.launchers import Launched
+from autograder.sandbox.limits import MAX_REPLY, Limits
+from autograder.sandbox.meter import Meter
+from cpsy_core.checking.calling import MAX_TEXT
+from cpsy_core.checking.frozen import Outcome
+from cpsy_core.checking.notebook import printable
+from cpsy_core.checking.plain import NotPlain
+
+GRACE = 0.3  # seconds that a stuck worker gets to say which line it is on
+PATIENCE = 20  # times the limit, by the clock, before the machine is blamed
+BROKE_THE_LINK = "interfered with the grader's connection"
+
+
+@dataclass
+class Budget:
+    """One exercise's time, shared by its public and hidden cases, so that it times out once."""
+
+    limit: float
+    used: float = 0.0
+
+    @property
+    def is_spent(self) -> bool:
+        return self.used > self.limit
+
+
+def decode_outcome(reply: Any) -> Outcome:
+    """Raises NotPlain unless `reply` has exactly an outcome's fields and types."""
+    blank = vars(Outcome())
+    if not isinstance(reply, dict) or reply.keys() != blank.keys():
+        raise NotPlain("not an outcome")
+    if any(type(reply[key]) is not type(blank[key]) for key in blank if key != "value"):
+        raise NotPlain("not an outcome")
+    texts = {
+        key: printable(reply[key][:MAX_TEXT]) for key in ("error", "text", "place", "forbidden", "printed")
+    }
+    changed = [name for name in reply["changed"][:100] if isinstance(name, str)]
+    return Outcome(value=reply["value"], line=reply["line"], changed=changed, **texts)
+
+
+class Worker:
+    def __init__(self, launched: Launched, folder: str, limits: Limits) -> None:
+        self._launched, self._folder = launched, folder
+        self._lock = threading.RLock()  # between the thread that asks and the one that watches
+        self._budget: Budget | None = None
+        self._waiting = False
+        self._kill_at = self._give_up_at = float("inf")
+        self._exit_code: int | None = None
+        self._fault = ""
+        self.stopped = ""  # why, in words that follow the exercise's name
+        self.crashed = self.exceeded = self.spoilt = False
+        try:
+            wire.receive(launched.replies, MAX_REPLY)
+            self._meter = Meter(launched.pid, folder, limits)
+        except (EOFError, psutil.Error):
+            self.close()
+            raise StaffError("A worker could not be started or confined.") from None
+
+    def run(self, code: str) -> Outcome:
+        return self.ask("run", code)
+
+    def call(self, how: dict[str, Any], args: Sequence[Any], kwargs: dict[str, Any]) -> Outcome:
+        return self.ask("call", how, args, kwargs)
+
+    def ask(self, *request: Any) -> Outcome:
+        outcome = Outcome()
+        try:
+            if not self.stopped:
+                wire.send(self._launched.requests, list(request))
+                self._waiting = True
+                outcome = decode_outcome(wire.receive(self._launched.replies, MAX_REPLY))
+        except (EOFError, OSError):
+            self._note_crash()
+        except (NotPlain, wire.TooLarge):
+            self.stopped = self.stopped or BROKE_THE_LINK
+        finally:
+            self._waiting = False
+        if self._fault:
+            raise StaffError(self._fault)
+        if self.stopped:
+            return Outcome(place=outcome.place, line=outcome.line, stopped=self.stopped)
+        if outcome.error:
+            self.spoilt |= outcome.error in ("MemoryError", "RecursionError", "TooLarge")
+            return replace(outcome, value=None)
+        return outcome
+
+    def _note_crash(self) -> None:
+        code = self.kill()
+        if not self.stopped:
+            self.crashed = True
+            self.stopped = "ended Python itself (it called exit or os._exit)"
+            if code < 0:
+                cause = signal.strsignal(-code) if -code != 9 else "killed, perhaps for lack of memory"
+                self.stopped = f"crashed Python ({cause})"
+
+    @contextmanager
+    def exercise(self, budget: Budget, packages: Sequence[str], modules: dict[str, str]) -> Iterator[None]:
+        """A fresh namespace, under watch. Afterwards `spoilt` says whether to fork again."""
+        with self._lock, suppress(psutil.Error):
+            self._budget, self._give_up_at = budget, time.monotonic() + PATIENCE * budget.limit + 60
+            self._meter.restart()
+        try:
+            self.ask("begin", list(packages), modules)
+            yield
+            left_traces = self.ask("left_traces").value is not False
+            with self._lock, suppress(psutil.Error):
+                if left_traces:
+                    self.watch()
+                else:
+                    self._meter.count_cpu()
+                self.spoilt |= left_traces or self._meter.has_grown()
+        finally:
+            with self._lock:
+                budget.used += self._meter.seconds
+                self._budget = None
+                self.spoilt |= bool(self.stopped or self._fault)
+
+    def watch(self) -> None:
+        """Called several times a second from another thread, while `ask` may be blocked."""
+        with self._lock, suppress(psutil.Error):
+            if self._exit_code is not None or not self._budget:
+                return
+            if time.monotonic() > self._kill_at or self._meter.has_died():
+                self.kill()
+            elif self.stopped:
+                return
+            elif excess := self._meter.excess(self._waiting):
+                self.stopped, self.exceeded = excess, True
+                self.kill()
+            elif self._budget.used + self._meter.seconds > self._budget.limit:
+                self.stopped = f"timed out: it was still running after {self._budget.limit:g} s"
+                self._kill_at = time.monotonic() + GRACE
+                if hasattr(signal, "SIGUSR1"):
+                    psutil.Process(self._launched.pid).send_signal(signal.SIGUSR1)
+            elif time.monotonic() > self._give_up_at:
+                self.abandon("The machine was too busy to finish this exercise.")
+
+    def abandon(self, fault: str) -> None:
+        """Stop for a reason that is not the student's."""
+        self._fault = fault
+        self.kill()
+
+    def kill(self) -> int:
+        with self._lock:
+            if self._exit_code is None:
+                self._exit_code = self._launched.end()
+            return self._exit_code
+
+    def close(self) -> None:
+        try:
+            self.kill()
+        finally:
+            for pipe in (self._launched.requests, self._launched.replies):
+                with suppress(OSError):
+                    pipe.close()
+            scratch.remove(self._folder)
