@@ -1,0 +1,96 @@
+import numpy as np
+
+from autograder.checks import Case, Exercise, Mistake
+
+
+def cloud(rng, n_rows, n_columns, n_train):
+    """The training rows have planted, well separated variances, so that each direction is well defined."""
+    rank = min(n_train - 1, n_columns)
+    left = np.linalg.qr(np.column_stack([np.ones(n_train), rng.normal(size=(n_train, rank))])).Q[:, 1:]
+    right = np.linalg.qr(rng.normal(size=(n_columns, rank))).Q
+    centre = rng.uniform(1, 4, n_columns)
+    X = centre + rng.normal(0.5, 1.5, (n_rows, n_columns))
+    train = rng.choice(n_rows, n_train, replace=False)
+    X[train] = centre + (left * 3 * np.sqrt(n_train) * 0.7 ** np.arange(rank)) @ right.T
+    return X, train
+
+
+def measure(scores, case):
+    flipped = (scores * case.expected).sum(axis=0) < 0
+    return {"scores_with_matched_signs": np.where(flipped, -scores, scores)}
+
+
+def public(rng):
+    yield Case("two components of four columns", *cloud(rng, 12, 4, 8), 2)
+    yield Case("one component of three columns", *cloud(rng, 10, 3, 6), 1)
+    yield Case("more columns than training rows", *cloud(rng, 9, 8, 5), 3)
+
+
+def hidden(rng):
+    yield Case("many rows", *cloud(rng, 60, 8, 40), 3)
+    yield Case("one component", *cloud(rng, 25, 6, 15), 1)
+    yield Case("every component", *cloud(rng, 30, 5, 18), 5)
+    yield Case("more columns than training rows", *cloud(rng, 16, 20, 7), 4)
+
+
+def by_covariance(X, train, n_components):
+    variances, vectors = np.linalg.eigh(np.cov(X[train], rowvar=False))
+    leading = -vectors[:, np.argsort(-variances)[:n_components]]
+    return X @ leading - np.average(X[train], axis=0) @ leading
+
+
+DIRECTIONS = "np.linalg.svd(centred[train], full_matrices=False).Vh"
+
+exercise = Exercise(
+    points=7,
+    public=public,
+    hidden=hidden,
+    measure=measure,
+    atol=1e-4,
+    forbidden=["sklearn.decomposition.PCA", "sklearn.decomposition.TruncatedSVD"],
+    alternatives=[by_covariance],
+    mistakes=[
+        Mistake(
+            "PCA before the split",
+            "Your mean and directions come from all the rows, so the held-out rows leak into the model. "
+            "Changing a held-out row should change no other row of your result.",
+            {"X[train]": "X", "centred[train]": "centred"},
+        ),
+        Mistake(
+            "centring before the split",
+            "The mean is learned too, and yours has seen the held-out rows.",
+            {"X[train]": "X"},
+        ),
+        Mistake(
+            "directions found before the split",
+            "Your mean comes from the training rows, but your directions have seen the held-out ones too.",
+            {"centred[train]": "centred"},
+        ),
+        Mistake(
+            "no centring",
+            "Your first direction points at the cloud, not along it. Variance is measured around the mean.",
+            {"X - X[train].mean(axis=0)": "X"},
+        ),
+        Mistake(
+            "projecting uncentred rows",
+            "The directions are right, but each column of scores is shifted. "
+            "Training scores should average 0.",
+            {"centred @": "X @"},
+        ),
+        Mistake(
+            "smallest components first",
+            "You kept the directions of least variance. In which order does `eigh` list its eigenvalues?",
+            {DIRECTIONS: "np.linalg.eigh(np.cov(centred[train].T))[1].T"},
+        ),
+        Mistake(
+            "columns taken for directions",
+            "`svd` gives the directions as the rows of its last result, unlike `eigh`, which gives columns.",
+            {"directions[:n_components].T": "directions[:, :n_components]"},
+        ),
+        Mistake(
+            "only the training rows returned",
+            "Learn the components from the training rows, but give every row its scores.",
+            {"centred @": "centred[train] @"},
+        ),
+    ],
+)

@@ -1,0 +1,122 @@
+import statistics
+
+import numpy as np
+
+from autograder.checks import Case, Exercise, Mistake
+
+
+def sites(rng, n_rows, n_columns, n_train):
+    X = rng.normal(rng.uniform(-3, 3, n_columns), rng.uniform(0.4, 4, n_columns), (n_rows, n_columns))
+    return X, rng.choice(n_rows, n_train, replace=False)
+
+
+def with_constant_columns(rng):
+    """The constants are exact in binary, so that every way to find their spread gives exactly 0."""
+    X, train = sites(rng, 14, 4, 8)
+    X[train, 1] = 2.0
+    X[:, 3] = 0.0
+    return X, train
+
+
+def public(rng):
+    X = np.array([[10.0, 0.0], [1.0, 2.0], [7.0, 20.0], [5.0, 8.0]])
+    yield Case("rows 3 and 1 are for training", X, np.array([3, 1]))
+    yield Case("twelve rows, seven for training", *sites(rng, 12, 3, 7))
+    yield Case("columns that are constant in training", *with_constant_columns(rng))
+
+
+def hidden(rng):
+    X, train = sites(rng, 30, 5, 12)
+    drifted = X + 6.0
+    drifted[train] = X[train]
+    yield Case("many rows", *sites(rng, 60, 6, 45))
+    yield Case("held-out rows that have drifted", drifted, train)
+    yield Case("more columns than rows", *sites(rng, 9, 20, 6))
+    yield Case("one column", *sites(rng, 15, 1, 10))
+    yield Case("columns that are constant in training", *with_constant_columns(rng))
+
+
+def column_by_column(X, train):
+    columns = []
+    for column in X.T:
+        seen = [float(column[row]) for row in train]
+        columns.append((column - statistics.fmean(seen)) / (statistics.pstdev(seen) or 1.0))
+    return np.transpose(columns)
+
+
+def each_part_by_itself(X, train):
+    scaled = np.empty_like(X)
+    for rows in (train, np.setdiff1d(np.arange(len(X)), train)):
+        spread = X[rows].std(axis=0)
+        scaled[rows] = (X[rows] - X[rows].mean(axis=0)) / np.where(spread == 0, 1, spread)
+    return scaled
+
+
+GUARD = "spread[np.ptp(known, axis=0) == 0] = 1"
+
+exercise = Exercise(
+    points=7,
+    public=public,
+    hidden=hidden,
+    atol=1e-5,
+    forbidden=["sklearn.preprocessing.StandardScaler", "scipy.stats.zmap"],
+    alternatives=[column_by_column],
+    mistakes=[
+        Mistake(
+            "scaling before the split",
+            "Your mean and standard deviation come from all the rows, so the held-out "
+            "rows leak into the model. "
+            "Changing a held-out row should change no other row of your result.",
+            {"known = X[train]": "known = X"},
+        ),
+        Mistake(
+            "the spread taken before the split",
+            "Your mean comes from the training rows, but your standard deviation has "
+            "seen the held-out ones too.",
+            {"known.std(axis=0)": "X.std(axis=0)"},
+        ),
+        Mistake(
+            "held-out rows scaled by their own statistics",
+            "The same response now gets one z-score in training and another in test. "
+            "One scale must serve all rows.",
+            each_part_by_itself,
+        ),
+        Mistake(
+            "the first rows taken for the training rows",
+            "The training rows can be anywhere in X: `train` says which they are, not just how many.",
+            {"known = X[train]": "known = X[: len(train)]"},
+        ),
+        Mistake(
+            "one scale for all columns",
+            "Each site has a mean and a spread of its own. Along which axis do you compute them?",
+            {"known.mean(axis=0)": "known.mean()", "known.std(axis=0)": "known.std()", GUARD: "pass"},
+        ),
+        Mistake(
+            "dividing by one less",
+            "Your spread is a little too large: here it divides by the number of training rows itself.",
+            {"std(axis=0)": "std(axis=0, ddof=1)"},
+        ),
+        Mistake(
+            "dividing by zero",
+            "A column that never varies in training has no spread to divide by. It should only be centred.",
+            {GUARD: "pass"},
+        ),
+        Mistake(
+            "a constant column set to zero",
+            "A column that is constant in training can still vary in held-out rows. "
+            "Centre it, and keep that.",
+            {GUARD: "spread[spread == 0] = np.inf"},
+        ),
+        Mistake(
+            "a tiny number added to the spread",
+            "Dividing by almost zero makes a held-out value enormous. "
+            "A constant column should only be centred.",
+            {GUARD: "spread += 1e-8"},
+        ),
+        Mistake(
+            "only the training rows returned",
+            "Learn the scale from the training rows, but apply it to every row.",
+            {"(X - centre)": "(known - centre)"},
+        ),
+    ],
+)
