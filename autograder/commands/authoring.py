@@ -37,6 +37,26 @@ def audit(
         raise typer.Exit(1)
 
 
+@app.command()
+def results(
+    context: typer.Context,
+    assignments: Assignments = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the table here.")] = None,
+    notebooks: Annotated[Path | None, typer.Option(metavar="DIR", help="Keep the notebooks, as run.")] = None,
+) -> None:
+    """Run the solved notebooks, and set their results beside the lectures'."""
+    from autograder.course import results_table, solved_run
+
+    runs = [solved_run.run_solved(each, notebooks) for each in course_of(context).select(assignments)]
+    if out:
+        out.write_text(results_table.markdown(runs), "utf-8")
+    else:
+        print(results_table.markdown(runs))
+    if failed := [finding.what for run in runs for finding in run.findings if finding.holds is False]:
+        print("These do not hold:", *failed, sep="\n  ")
+        raise typer.Exit(1)
+
+
 @app.command("list")
 def list_exercises(context: typer.Context, assignments: Assignments = None) -> None:
     """Show assignments, exercises and points."""

@@ -20,6 +20,7 @@ from autograder.errors import StaffError
 from autograder.grade.key import AnswerKey
 from autograder.grade.seat import Job, Seat
 from autograder.grade.work import libraries, statements_of
+from autograder.release.starter import starter_text
 from autograder.sandbox.limits import MB, Limits
 from autograder.sandbox.pool import Sandbox
 from autograder.sandbox.worker import Budget
@@ -97,6 +98,7 @@ def build_key(
         limits=Limits(**settings.limits.model_dump(exclude={"seconds"})),
         hidden_visibility=settings.hidden_visibility,
         questions=list(assignment.master.questions.values()),
+        starter_text=starter_text(assignment),
         elsewhere={name: other.name for other in others for name in other.check_paths},
     )
 
@@ -113,11 +115,8 @@ def _unfrozen(assignment: Assignment, name: str, seed: int) -> Check:
     if len(hints) < len(exercise.mistakes):
         raise StaffError(f"{file.path}: two mistakes have the same title.")
     probe = variants.standing_alone(file, exercise.probe, "probe")
-    if exercise.probe:
-        parameters = _parameters(probe)[1:]
-    else:
-        parameters = _parameters(variants.reference_source(assignment, name))
-    hidden_seed = int.from_bytes(hashlib.sha256(f"{seed} {assignment.name} {name}".encode()).digest())
+    reference = variants.reference_source(assignment, name)
+    parameters = _parameters(probe)[1:] if probe else _parameters(reference)
     public_points = round(exercise.points * assignment.settings.public_share, 4)
     return Check(
         calling=Calling(name, parameters, probe, exercise.forbidden),
@@ -130,7 +129,7 @@ def _unfrozen(assignment: Assignment, name: str, seed: int) -> Check:
         measure=variants.standing_alone(file, exercise.measure, "measure"),
         hidden_measure=variants.standing_alone(file, exercise.hidden_measure, "measure"),
         hints=hints,
-        cases=[*_cases(file, False, PUBLIC_SEED), *_cases(file, True, hidden_seed)],
+        cases=[*_cases(file, False, PUBLIC_SEED), *hidden_cases(assignment, name, seed)],
     )
 
 
@@ -139,6 +138,11 @@ def _parameters(source: str) -> list[str]:
     functions = [s.node for s in statements_of(source) if isinstance(s.node, ast.FunctionDef)]
     named = [function for function in functions if function.name == "probe"] or functions
     return [argument.arg for argument in named[-1].args.args] if named else []
+
+
+def hidden_cases(assignment: Assignment, name: str, seed: int) -> list[FrozenCase]:
+    own_seed = int.from_bytes(hashlib.sha256(f"{seed} {assignment.name} {name}".encode()).digest())
+    return _cases(assignment.checks(name), True, own_seed)
 
 
 def _cases(file: ChecksFile, hidden: bool, seed: int) -> list[FrozenCase]:

@@ -88,6 +88,10 @@ class Assignment:
 
     def digest(self) -> str:
         """Changes whenever the answer key could: with the course's files, the engine or Python."""
+        return self._digest
+
+    @cached_property
+    def _digest(self) -> str:
         core = ENGINE.parent / "cpsy_core"
         paths = [*self.folder.glob(f"{self.name}.py"), *self.check_paths.values()]
         paths += sorted([*ENGINE.rglob("*.py"), *core.rglob("*.py")])

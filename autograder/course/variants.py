@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from autograder.checks import Mistake
+from autograder.course.master import BEGIN, END
 from autograder.course.model import Assignment, ChecksFile
 from autograder.errors import StaffError
 from cpsy_core.checking.notebook import Cell
@@ -15,6 +16,17 @@ from cpsy_core.checking.plan import source_of
 def reference_source(assignment: Assignment, name: str) -> str:
     """The exercise's own cell in the master."""
     return assignment.master.notebook.cells[assignment.master.stubs[name]].source
+
+
+def solution_lines(assignment: Assignment, name: str) -> dict[int, str]:
+    """The lines of that cell which students do not get, by number."""
+    lines, inside = {}, False
+    for number, line in enumerate(reference_source(assignment, name).split("\n"), start=1):
+        if line.strip() in (BEGIN, END):
+            inside = line.strip() == BEGIN
+        elif inside:
+            lines[number] = line
+    return lines
 
 
 def reference_script(assignment: Assignment, name: str) -> str:

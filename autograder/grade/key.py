@@ -31,6 +31,7 @@ class AnswerKey:
     limits: Limits
     hidden_visibility: str
     questions: list[Question]
+    starter_text: list[str]  # its Markdown, which is never a student's answer
     elsewhere: dict[str, str]  # the course's other exercises, and their assignments
 
     def to_bytes(self) -> bytes:

@@ -1,0 +1,55 @@
+"""Answers that do no work. Each is a table from arguments to an output, so that its shapes are always right."""
+
+import hashlib
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from cpsy_core.checking import plain
+from cpsy_core.checking.frozen import Check, FrozenCase
+
+LOOKUP = """
+import hashlib
+from cpsy_core.checking import plain
+
+def {name}(*args, **kwargs):
+    return plain.loads({table!r})[hashlib.sha256(plain.dumps([args, kwargs])).hexdigest()]
+"""
+
+
+def answers(check: Check) -> dict[str, str]:
+    """Source code, by title."""
+    public = {_key(case): case.expected for case in check.tier(hidden=False)}
+    tables = {
+        "An answer of zeros": {_key(case): _filled(case.expected, []) for case in check.cases},
+        "The input unchanged": {
+            _key(c): _filled(c.expected, [*c.args, *c.kwargs.values()]) for c in check.cases
+        },
+        "A table of the public cases": {_key(case): check.cases[0].expected for case in check.cases} | public,
+    }
+    return {
+        title: LOOKUP.format(name=check.name, table=plain.dumps(table)) for title, table in tables.items()
+    }
+
+
+def _key(case: FrozenCase) -> str:
+    return hashlib.sha256(plain.dumps([case.args, case.kwargs])).hexdigest()
+
+
+def _filled(expected: Any, inputs: list[Any]) -> Any:
+    """The form of `expected`, each part taken from the next input that fits it, or else zero."""
+    for index, given in enumerate(inputs):
+        if _form(given) == _form(expected):
+            return inputs.pop(index)
+    if isinstance(expected, dict):
+        return {key: _filled(item, inputs) for key, item in expected.items()}
+    if isinstance(expected, list | tuple):
+        return [_filled(item, inputs) for item in expected]
+    return None if expected is None else np.zeros_like(expected)
+
+
+def _form(value: Any) -> Sequence[Any]:
+    if isinstance(value, dict):
+        return [(key, _form(item)) for key, item in value.items()]
+    return [_form(item) for item in value] if isinstance(value, list | tuple) else np.shape(value)

@@ -1,0 +1,164 @@
+"""Search all that students get for fragments of references and for hidden inputs."""
+
+import builtins
+import io
+import keyword
+import re
+import zipfile
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from autograder.course import variants
+from autograder.course.keys import hidden_cases
+from autograder.course.model import Assignment
+from autograder.release.student import student_files
+from cpsy_core.checking import plain
+from cpsy_core.checking.frozen import Check, FrozenCase
+
+WINDOW, SHORTEST = 16, 8  # tokens; a reference shorter than a window is searched for whole
+MIN_TELLING = 3  # tokens of a window that are neither variables nor punctuation
+RUN = 4  # hidden numbers in a row
+TOKEN = re.compile(r"\.?[A-Za-z_]\w*|\d[\d.]*(?:e-?\d+)?|[^\s\w#`'\"\\]")
+DECIMAL = re.compile(r"-?\d+\.\d{3,}(?:e[-+]?\d+)?")
+COMMENT = re.compile(r"#.*")
+FIXED_NAMES = {*keyword.kwlist, *vars(builtins)}
+Window = tuple[str, ...]
+
+
+class Handout:
+    """One assignment's student zip as it would be built now, and every released file of the course."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        self.assignment = assignment
+        released = assignment.released.parent
+        files = [
+            (p.relative_to(released).as_posix(), p.read_bytes()) for p in released.rglob("*") if p.is_file()
+        ]
+        files += student_files(assignment).items()
+        self.files = list(dict.fromkeys(entry for name, data in files for entry in _unpacked(name, data)))
+        self.runs: dict[tuple[float, ...], str] = {}
+        self.tokens: list[tuple[str, list[str]]] = []
+        for place, data in self.files:
+            leaves = list(_leaves(_decoded(data)))
+            text = "\n".join(leaf for leaf in leaves if isinstance(leaf, str))
+            self.tokens += [(place, TOKEN.findall(version)) for version in {text, COMMENT.sub("", text)}]
+            numbers = [
+                np.array(DECIMAL.findall(text), float),
+                [leaf for leaf in leaves if isinstance(leaf, float)],
+            ]
+            for values in [*numbers, *(leaf for leaf in leaves if isinstance(leaf, np.ndarray))]:
+                self.runs |= dict.fromkeys(_runs(np.asarray(values)), place)
+
+    def leaks(self, check: Check) -> Iterator[str]:
+        yield from self._fragments(check.name)
+        yield from self._hidden_inputs(check)
+
+    def _fragments(self, name: str) -> Iterator[str]:
+        secret = TOKEN.findall(
+            COMMENT.sub("", "\n".join(variants.solution_lines(self.assignment, name).values()))
+        )
+        size = min(WINDOW, len(secret))
+        wanted = defaultdict(set)
+        for window in _windows(secret, size) if size >= SHORTEST else []:
+            if sum(not _is_variable(token) and token not in "()[],:=" for token in window) >= MIN_TELLING:
+                wanted[tuple(map(_blanked, window))].add(_renamed(window))
+        assignments = self.assignment.course.assignments.values()
+        declared = {
+            reuse.place for each in assignments for reuse in each.settings.reuse if reuse.exercise == name
+        }
+        found = {}
+        for place, tokens in self.tokens:
+            if not any(_same_place(place, allowed) for allowed in declared):
+                for start, shape in enumerate(_windows(list(map(_blanked, tokens)), size)):
+                    if shape in wanted and _renamed(tokens[start : start + size]) in wanted[shape]:
+                        found[place] = " ".join(tokens[start : start + size]).replace(" .", ".")
+                        break
+        yield from (f"{place} holds a fragment of the reference: {code}" for place, code in found.items())
+
+    def _hidden_inputs(self, check: Check) -> Iterator[str]:
+        public = {plain.dumps([case.args, case.kwargs]) for case in check.tier(hidden=False)}
+        # What another seed gives as well, such as a grid of angles, is no secret.
+        unseeded = hidden_cases(self.assignment, check.name, self.assignment.settings.seed - 1)
+        common = {run for case in unseeded for array in _arrays(case) for run in _runs(array)}
+        for case in check.tier(hidden=True):
+            places = (
+                {"a public case"} if case.args and plain.dumps([case.args, case.kwargs]) in public else set()
+            )
+            for array in _arrays(case):
+                if runs := set(_runs(array)) - common:
+                    places |= {self.runs[run] for run in runs if run in self.runs}
+                    if len(set(array.ravel()[:RUN])) == RUN and tuple(array.ravel()[:RUN].round(3)) in runs:
+                        places |= {
+                            place for place, data in self.files if array.ravel()[:RUN].tobytes() in data
+                        }
+            yield from (
+                f'{place} holds the input of the hidden case "{case.title}".' for place in sorted(places)
+            )
+
+
+def _unpacked(name: str, data: bytes) -> Iterator[tuple[str, bytes]]:
+    if not data.startswith(b"PK\x03\x04"):
+        yield name, data
+        return
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        for inner in archive.namelist():
+            yield from _unpacked(inner, archive.read(inner))
+
+
+def _same_place(found: str, declared: str) -> bool:
+    return f"/{found}".endswith(f"/{declared}") or f"/{declared}".endswith(f"/{found}")
+
+
+def _decoded(data: bytes) -> Any:
+    """Notebooks and public checks hold their code and outputs inside JSON."""
+    with suppress(plain.NotPlain):
+        return plain.loads(data)
+    return data.decode(errors="replace")
+
+
+def _leaves(value: Any) -> Iterator[Any]:
+    if isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _leaves(item)
+    else:
+        yield value
+
+
+def _arrays(case: FrozenCase) -> list[np.ndarray]:
+    leaves = list(_leaves([case.args, case.kwargs]))
+    scalars = np.array([leaf for leaf in leaves if isinstance(leaf, float)])
+    return [scalars, *(leaf for leaf in leaves if isinstance(leaf, np.ndarray))]
+
+
+def _runs(array: np.ndarray) -> Iterator[tuple[float, ...]]:
+    """Neighbouring values that are unlikely to meet by chance, to three decimals."""
+    if array.dtype.kind == "f":
+        values = array.ravel()[:2000].astype(float).round(3).tolist()
+        for run in _windows(values, RUN):
+            if (
+                len(set(run)) == RUN
+                and max(run) - min(run) > 0.2
+                and sum(v != round(v, 2) for v in run) >= RUN - 1
+            ):
+                yield run
+
+
+def _windows(items: Sequence[Any], size: int) -> Iterator[tuple[Any, ...]]:
+    return zip(*(items[start:] for start in range(size)))
+
+
+def _is_variable(token: str) -> bool:
+    return token.isidentifier() and token not in FIXED_NAMES
+
+
+def _blanked(token: str) -> str:
+    return "_" if _is_variable(token) else token
+
+
+def _renamed(window: Sequence[str]) -> Window:
+    """With each variable called by its place of first use."""
+    return tuple(f"_{window.index(token)}" if _is_variable(token) else token for token in window)

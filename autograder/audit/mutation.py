@@ -1,0 +1,66 @@
+"""Which mutants of a reference still get full marks."""
+
+from dataclasses import dataclass
+
+from autograder.audit.mutants import Mutant
+from autograder.course import variants
+from autograder.course.keys import plan_of
+from autograder.course.model import Assignment
+from autograder.grade.grader import Grader
+from autograder.grade.seat import Job, Seat
+from autograder.grade.work import Work
+from autograder.sandbox.worker import Budget
+from cpsy_core.checking.ladder import judge
+
+
+@dataclass(frozen=True)
+class Tally:
+    total: int
+    survivors: list[Mutant]
+    equivalent: list[Mutant]  # survivors too, but marked with a reason
+
+    @property
+    def caught(self) -> int:
+        return self.total - len(self.survivors) - len(self.equivalent)
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(
+            self.total + other.total, self.survivors + other.survivors, self.equivalent + other.equivalent
+        )
+
+    def __str__(self) -> str:
+        rate, raw = self.caught / max(self.total - len(self.equivalent), 1), self.caught / max(self.total, 1)
+        return (
+            f"{self.caught} of {self.total} caught, {len(self.equivalent)} marked equivalent, "
+            f"{len(self.survivors)} left: {rate:.1%} (raw {raw:.1%})"
+        )
+
+
+def tally(assignment: Assignment, grader: Grader, name: str, mutants: list[Mutant]) -> Tally:
+    # Mutants are the staff's code, so they can share a worker until one spoils it.
+    with Seat(grader.sandbox, grader.key.packages, grader.key.preload) as seat:
+        passing = [mutant for mutant in mutants if not _fails_a_case(assignment, grader, name, mutant, seat)]
+    works = [Work(variants.with_answer(assignment, name, mutant.source)) for mutant in passing]
+    passing = [
+        m for m, work in zip(passing, works) if grader.grade(work, [name]).exercise(name).status == "passed"
+    ]
+    marked = {label for labels in assignment.checks(name).exercise.equivalent.values() for label in labels}
+    return Tally(
+        len(mutants),
+        [mutant for mutant in passing if mutant.label not in marked],
+        [mutant for mutant in passing if mutant.label in marked],
+    )
+
+
+def _fails_a_case(assignment: Assignment, grader: Grader, name: str, mutant: Mutant, seat: Seat) -> bool:
+    """A quick first pass, which stops at the first failure."""
+    check, plan = grader.key.checks[name], plan_of(assignment, name, mutant.source)
+    budget = Budget(grader.seconds[name])
+    for case in check.cases:
+        outcome = seat.attempt(Job(plan, check.calling, [case]), budget).outcomes[0]
+        try:
+            if not judge(check, case, outcome).passed:
+                return True
+        except Exception:  # `measure` broke on it; the real path says what that makes of it
+            return False
+    return False

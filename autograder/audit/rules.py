@@ -1,0 +1,121 @@
+"""The audit's rules for one exercise under one seed (docs/authoring.md). Each yields what is wrong."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from autograder.audit import cheap
+from autograder.course import variants
+from autograder.course.model import Assignment
+from autograder.grade.grader import Grader
+from autograder.grade.record import ExerciseResult
+from autograder.grade.work import Work
+from autograder.release.starter import starter
+from cpsy_core.checking.frozen import Outcome
+from cpsy_core.checking.ladder import judge
+from cpsy_core.checking.notebook import cells_of, read_script
+from cpsy_core.checking.program import Program
+
+MIN_MISTAKES = 3
+MIN_QUOTE = 12  # characters
+
+
+class Examiner:
+    """Grades answers whose grade is known, as the submissions that they would be."""
+
+    def __init__(self, assignment: Assignment, grader: Grader) -> None:
+        self.assignment, self.grader = assignment, grader
+        self.blank = Work(cells_of(starter(assignment), "the starter"))
+        paths = sorted(assignment.folder.glob("alternatives/*.py"))
+        self.solutions = {path.name: Work(read_script(path.read_bytes(), path.name)) for path in paths}
+
+    def failures(self, name: str) -> Iterator[tuple[str, str]]:
+        """Pairs of a rule and how it fails."""
+        for rule in (self.reference, self.stub, self.alternatives, self.mistakes, self.cheap_answers):
+            yield from ((rule.__name__.replace("_", " "), text) for text in rule(name))
+
+    def grade(self, name: str, answer: str | Work, grader: Grader | None = None) -> ExerciseResult:
+        work = (
+            Work(variants.with_answer(self.assignment, name, answer)) if isinstance(answer, str) else answer
+        )
+        return (grader or self.grader).grade(work, only=[name]).exercise(name)
+
+    def reference(self, name: str) -> Iterator[str]:
+        yield from _loses_points("It", self.grade(name, variants.reference_source(self.assignment, name)))
+        check = self.grader.key.checks[name]
+        for case in check.cases:
+            if not (verdict := judge(check, case, Outcome(_in_float32(case.expected)))).passed:
+                yield f'Rounded to float32, it fails "{case.title}". {verdict.message}'
+
+    def stub(self, name: str) -> Iterator[str]:
+        result = self.grade(name, self.blank)
+        if result.score or result.status != "not_started":
+            yield f"It gets {result.score:g} points as {result.status}, and should get none as not_started."
+
+    def alternatives(self, name: str) -> Iterator[str]:
+        sources = variants.alternative_sources(self.assignment, name)
+        if not sources:
+            yield "There is none. Add a right answer by another method."
+        for number, source in enumerate(sources, start=1):
+            yield from _loses_points(f"Alternative {number}", self.grade(name, source))
+        for file, work in self.solutions.items():
+            if Program(work.cells).definitions(name):
+                yield from _loses_points(f"alternatives/{file}", self.grade(name, work))
+
+    def mistakes(self, name: str) -> Iterator[str]:
+        mistakes = self.assignment.checks(name).exercise.mistakes
+        if len(mistakes) < MIN_MISTAKES:
+            yield f"There are {len(mistakes)}, and {MIN_MISTAKES} are needed."
+        if len({mistake.hint for mistake in mistakes if mistake.hint.strip()}) < len(mistakes):
+            yield "Each needs a hint of its own."
+        for mistake in mistakes:
+            result = self.grade(name, variants.mistake_source(self.assignment, name, mistake))
+            if result.fault:
+                yield f'"{mistake.title}": {result.fault}'
+            elif result.score >= result.points:
+                yield f'"{mistake.title}" gets full marks.'
+            elif list(result.hints) != [mistake.title]:
+                yield f'"{mistake.title}" gets the hints of {list(result.hints)}.'
+            elif set(result.public_hints) - {mistake.title}:
+                yield f'On the public cases alone, "{mistake.title}" gets the hints of {list(result.public_hints)}.'
+            for line in variants.solution_lines(self.assignment, name).values():
+                code = _squeezed(line.partition("#")[0].split(" = ")[-1].replace("return ", ""))
+                if len(code) >= MIN_QUOTE and not code.isidentifier() and code in _squeezed(mistake.hint):
+                    yield f'The hint of "{mistake.title}" gives away the line `{line.strip()}`.'
+
+    def cheap_answers(self, name: str) -> Iterator[str]:
+        key = self.grader.key
+        check = key.checks[name]
+        # They return what the probe would, which is more than a student could arrange.
+        unprobed = replace(check, calling=replace(check.calling, probe=""))
+        grader = Grader(replace(key, checks=key.checks | {name: unprobed}), self.grader.sandbox)
+        for title, source in cheap.answers(check).items():
+            result = self.grade(name, source, grader)
+            if result.fault:
+                yield f"{title}: {result.fault}"
+            elif result.score >= result.points / 2:
+                yield f"{title} gets {result.score:g} of {result.points:g} points."
+
+
+def _loses_points(who: str, result: ExerciseResult) -> Iterator[str]:
+    if result.status != "passed":
+        failed = [f'It fails "{case.title}": {case.message}' for case in result.cases if not case.passed]
+        why = " ".join(filter(None, [result.fault, result.problem, *failed[:1], *result.notes]))
+        yield f"{who} gets {result.score:g} of {result.points:g} points. {why}"
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split())
+
+
+def _in_float32(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _in_float32(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(map(_in_float32, value))
+    with np.errstate(all="ignore"):
+        if isinstance(value, np.ndarray) and value.dtype.kind == "f":
+            return value.astype(np.float32)
+        return float(np.float32(value)) if isinstance(value, float) else value

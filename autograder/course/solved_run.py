@@ -1,0 +1,65 @@
+"""Run an assignment's solved notebook top to bottom in a real kernel, and collect its findings."""
+
+import json
+import os
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError
+
+from autograder.course.model import Assignment
+from autograder.errors import StaffError
+from autograder.findings import Finding
+from autograder.release.starter import solved
+
+REPORT = """
+def _report(path):
+    import dataclasses, json, os, resource, runpy, sys
+    found = runpy.run_path(path)["findings"](globals()) if os.path.exists(path) else []
+    rows = [dataclasses.asdict(each) for each in found]
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    with open("report.json", "w") as file:
+        json.dump([rows, peak], file, default=bool)
+_report({path!r})
+"""
+
+
+@dataclass(frozen=True)
+class SolvedRun:
+    assignment: str
+    findings: list[Finding]
+    seconds: float
+    peak_mb: float
+    notebook: nbformat.NotebookNode
+
+
+def run_solved(assignment: Assignment, keep_in: Path | None = None) -> SolvedRun:
+    notebook, name = solved(assignment), f"{assignment.name}.ipynb"
+    with tempfile.TemporaryDirectory() as folder:
+        nbformat.write(notebook, Path(folder, name))  # the last cell checks the saved file
+        notebook.cells.append(
+            nbformat.v4.new_code_cell(REPORT.format(path=str(assignment.folder / "findings.py")))
+        )
+        start = time.monotonic()
+        try:
+            NotebookClient(notebook, kernel_name="python3").execute(cwd=folder, env=_environment())
+        except CellExecutionError as error:
+            raise StaffError(f"The solved notebook of {assignment.name} stopped.\n{error}") from None
+        seconds = time.monotonic() - start
+        rows, peak_mb = json.loads(Path(folder, "report.json").read_bytes())
+    notebook.cells.pop()
+    if keep_in:
+        keep_in.mkdir(parents=True, exist_ok=True)
+        nbformat.write(notebook, keep_in / name)
+    return SolvedRun(assignment.name, [Finding(**row) for row in rows], seconds, peak_mb, notebook)
+
+
+def _environment() -> dict[str, str]:
+    """Figures go into the notebook, and the kernel runs in another folder."""
+    environment = {name: value for name, value in os.environ.items() if name != "MPLBACKEND"}
+    paths = [name for name in ("CPSY_DATA", "CPSY_RECORDINGS", "CPSY_CACHE") if environment.get(name)]
+    return environment | {name: str(Path(environment[name]).expanduser().resolve()) for name in paths}
