@@ -51,12 +51,22 @@ class CheckResult(ExceptionTestFile):
     def __init__(self, tested: ExceptionTestFile, report: Report) -> None:
         vars(self).update(vars(tested))
         self.panel = report.panel()
+        if any(entry.verdict.status == "forbidden" for entry in report.judged):
+            self.update_score(0)
 
     def __repr__(self) -> str:
         return repr(self.panel)
 
     def _repr_html_(self) -> str:
         return self.panel._repr_html_()
+
+
+class CheckResults(GradingResults):
+    def __repr__(self) -> str:
+        return "\n\n".join(map(repr, self.results.values()))
+
+    def _repr_html_(self) -> str:
+        return "".join(result._repr_html_() for result in self.results.values())
 
 
 class Grader(otter.Notebook):
@@ -80,12 +90,12 @@ class Grader(otter.Notebook):
         self._write_tests()  # some systems empty their temporary folder under a notebook left open for days
         return CheckResult(super().check(question, {"known_report": report}), report)
 
-    def check_all(self) -> GradingResults | None:
+    def check_all(self) -> CheckResults | None:
         """Run `check` on every exercise, in the notebook's order."""
         if self._grading_mode:
             return None
         namespace = _callers_globals()
-        return GradingResults([self.check(name, namespace) for name in self._public.checks])
+        return CheckResults([self.check(name, namespace) for name in self._public.checks])
 
     def check_submission(self, path: str | Path | None = None) -> Panel | None:
         """Read the saved notebook as the grader will, run the public cases on it, and say what to upload."""

@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -88,8 +88,7 @@ def read_file(path: Path) -> Saved:
 
 
 def check_saved(public: PublicChecks, saved: Saved) -> dict[str, Report]:
-    program = Program(saved.cells, list(public.checks))
-    program.modules = saved.modules | program.modules
+    program = Program(saved.cells, list(public.checks), saved.modules)
     scripts = [Cell(f"{name}.py", source) for name, source in program.modules.items()]
     where = partial(locate, [*saved.cells, *scripts])
     reports: dict[str, Report] = {}
@@ -99,7 +98,8 @@ def check_saved(public: PublicChecks, saved: Saved) -> dict[str, Report]:
             reports[name] = Report(check, problem=plan.problem, is_untouched=plan.status == "not_started")
             continue
         started = time.thread_time()
-        tried = attempt(Workspace(public.packages, program.modules), plan, check.calling, check.cases)
+        with closing(Workspace(public.packages, program.modules)) as workspace:
+            tried = attempt(workspace, plan, check.calling, check.cases)
         seconds, limit = time.thread_time() - started, public.seconds[name]
         judged = judge_all(check, tried.outcomes, where)
         notes, failing = list(plan.notes), []

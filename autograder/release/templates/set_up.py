@@ -52,6 +52,10 @@ def _set_up(assignment: str, exercises: list[str], url: str, environment: dict[s
         if home and all((home / n).is_file() and (home / n).read_bytes() == wheel.read(n) for n in names):
             return
         print("Installing the course's package. The first time, this can take a few minutes.", flush=True)
+        if "google.colab" in sys.modules and importlib.util.find_spec("ipywidgets"):
+            importlib.import_module(
+                "ipywidgets"
+            )  # Otter brings a newer one, whose sliders Colab may not draw
         with tempfile.TemporaryDirectory() as folder:
             # pip refuses a name that a browser has changed, such as "... (1).whl".
             path = Path(folder, wheel.namelist()[-1].replace(".dist-info/RECORD", "-py3-none-any.whl"))

@@ -1,0 +1,118 @@
+"""The first cell, in a virtual environment that has the libraries but neither of our packages."""
+
+import os
+import subprocess
+import sysconfig
+import venv
+from pathlib import Path
+
+import nbclient
+import pytest
+
+from autograder.release.starter import solved, starter, to_bytes
+from autograder.release.student import student_files
+from autograder.release.wheel import student_wheel
+
+INSTALLING = "Installing the course's package"
+
+
+class Laptop:
+    def __init__(self, root):
+        self.folder = root / "work"
+        self.folder.mkdir()
+        venv.create(root / "venv", symlinks=True)
+        self.python = root / "venv" / "bin" / "python"
+        (self.packages,) = root.glob("venv/lib/*/site-packages")
+        libraries = root / "libraries"
+        libraries.mkdir()
+        for path in Path(sysconfig.get_path("purelib")).iterdir():
+            if not path.name.startswith(("cpsy", "autograder", "nbgrader")):
+                (libraries / path.name).symlink_to(path)
+        (self.packages / "libraries.pth").write_text(str(libraries))
+
+    def run(self, assignment, before="", after="", **variables):
+        script = "\n".join([before, starter(assignment).cells[1].source, after])
+        environment = os.environ | {"PIP_NO_INDEX": "1", "PYTHONPATH": ""} | variables
+        command = [self.python, "-c", script]
+        done = subprocess.run(command, cwd=self.folder, env=environment, capture_output=True, text=True)
+        return done.stdout + "".join(done.stderr.partition("SetUpStopped: ")[1:]) or done.stderr
+
+
+@pytest.fixture
+def laptop(tmp_path):
+    if os.name == "nt":
+        pytest.skip("It borrows the libraries through symbolic links.")
+    return Laptop(tmp_path)
+
+
+def wheel_of(assignment):
+    return next((name, data) for name, data in student_files(assignment).items() if name.endswith(".whl"))
+
+
+def test_with_no_package_it_says_what_to_put_where(laptop, released):
+    name, data = student_wheel(released.course)
+    (laptop.folder / name).write_bytes(data[:1000])  # a download that was cut short
+    assert f"Put it in the folder {laptop.folder}, then run" in laptop.run(released)
+    on_colab = "import sys; sys.modules['google.colab'] = sys"
+    assert "Click the folder icon on the left, upload" in laptop.run(released, before=on_colab)
+
+    (laptop.folder / name).write_bytes(data)
+    assert "needs the course's package for other" in laptop.run(released.course.assignment("other"))
+
+
+def test_a_bad_address_is_named(laptop, toy, mock_host):
+    toy.edit("course.toml", "seed = 7", f'seed = 7\npackage_url = "{mock_host.address}/a.whl"')
+    assert f"downloaded from {mock_host.address}/a.whl (HTTP Error 404" in laptop.run(toy.assignment)
+    mock_host.replies["/a.whl"] = (200, b"<html>Please log in</html>")
+    assert "is not a package for this notebook" in laptop.run(toy.assignment)
+
+
+@pytest.mark.notebook
+def test_the_notebook_alone_installs_from_the_address_and_then_works_offline(laptop, toy, mock_host):
+    settings = f'seed = 7\npackage_url = "{mock_host.address}/a.whl"\nenvironment = {{ GREETING = "héllo" }}'
+    toy.edit("course.toml", "seed = 7", settings)
+    mock_host.replies["/a.whl"] = (200, wheel_of(toy.assignment)[1])
+    after = "import os, importlib.util as u; print(os.environ['GREETING'], u.find_spec('autograder'))"
+    output = laptop.run(toy.assignment, after=after)
+    assert INSTALLING in output and output.endswith("Ready for toy.\nhéllo None\n")
+    assert laptop.run(toy.assignment) == "Ready for toy.\n"
+    mock_host.replies.clear()
+    assert laptop.run(toy.assignment) == "Ready for toy.\n"
+
+
+@pytest.mark.notebook
+def test_an_outdated_package_is_replaced_without_a_restart(laptop, released):
+    name, data = student_wheel(released.course)
+    (laptop.folder / name).write_bytes(data)
+    assert INSTALLING in laptop.run(released)
+
+    other = released.course.assignment("other")
+    (laptop.folder / name.replace(".whl", " (1).whl")).write_bytes(wheel_of(other)[1])
+    before = "import cpsy_core.resources as old"
+    after = "import cpsy_core.resources as new; print(new is old)"
+    output = laptop.run(other, before, after)
+    assert INSTALLING in output and output.endswith("Ready for other.\nFalse\n")
+    assert (laptop.packages / "cpsy_core/_assignments/other/public_checks.json").is_file()
+    assert laptop.run(released) == "Ready for toy.\n"
+
+
+@pytest.mark.notebook
+def test_a_failed_install_shows_why(laptop, toy):
+    toy.edit("course.toml", '"numpy>=2"', '"numpy>=999"')
+    name, data = wheel_of(toy.assignment)
+    (laptop.folder / name).write_bytes(data)
+    output = laptop.run(toy.assignment, PIP_FIND_LINKS="")
+    assert "could not be installed" in output and "numpy>=999" in output
+
+
+@pytest.mark.parametrize(("make", "verdict"), [(starter, "look at these first"), (solved, "ready to submit")])
+def test_run_all_on_the_unpacked_zip_reaches_the_end_and_staff_install_nothing(
+    released, tmp_path, make, verdict
+):
+    notebook = make(released)
+    for name, data in (student_files(released) | {"toy.ipynb": to_bytes(notebook)}).items():
+        (tmp_path / name).write_bytes(data)
+    nbclient.execute(notebook, cwd=str(tmp_path))  # raises at the first error
+    assert [output.text for output in notebook.cells[1].outputs] == ["Ready for toy.\n"]
+    assert verdict in notebook.cells[-1].outputs[0].data["text/plain"]
+    assert len(list(tmp_path.iterdir())) == 3

@@ -1,0 +1,135 @@
+import io
+import zipfile
+from dataclasses import replace
+from email import message_from_bytes
+
+import numpy as np
+import pytest
+from wheel.wheelfile import WheelFile
+
+from autograder.course.keys import answer_key
+from autograder.release import student
+from autograder.release.public import differences, public_checks
+from autograder.release.student import release, stale, student_files
+from autograder.release.wheel import student_wheel
+from cpsy_core.checking import plain
+from cpsy_core.checking.frozen import Outcome
+
+CHECKS_IN_WHEEL = "cpsy_core/_assignments/toy/public_checks.json"
+CHANGED = ["the public checks of `centre` have changed"]
+
+
+def with_centre(public, check_changes=None, **case_changes):
+    check = public.checks["centre"]
+    check = replace(check, cases=[replace(check.cases[0], **case_changes)], **(check_changes or {}))
+    return replace(public, checks=public.checks | {"centre": check})
+
+
+def test_release_follows_the_master_and_ignores_hidden_cases_and_the_seed(toy):
+    assert stale(toy.assignment) == [
+        "assignments/toy/toy.ipynb: it is missing.",
+        "assignments/toy/public_checks.json: it is missing.",
+    ]
+    release(toy.assignment)
+    toy.edit("course.toml", "seed = 7", "seed = 8")
+    toy.edit("toy/checks/span.py", "many values", "lots of values")
+    assert stale(toy.assignment) == []
+
+    toy.edit("toy/toy.py", "Subtract each", "Take away each")
+    toy.edit("toy/checks/centre.py", "90.0", "91.0")
+    assert stale(toy.assignment) == [
+        "assignments/toy/toy.ipynb: it is not the starter that the master gives.",
+        "assignments/toy/public_checks.json: the public checks of `centre` have changed.",
+        "assignments/toy/public_checks.json: the notebook's text or the settings have changed.",
+    ]
+    # The zip is made from the course, whatever has been released.
+    assert b"Take away each" in student_files(toy.assignment)["toy.ipynb"]
+    release(toy.assignment)
+    assert stale(toy.assignment) == []
+
+
+def test_files_from_another_machine_are_left_alone(released):
+    public = public_checks(released)
+    nudged = with_centre(public, expected=public.checks["centre"].cases[0].expected * (1 + 1e-12))
+    assert nudged.to_bytes() != public.to_bytes()
+    notebook, checks = released.released / "toy.ipynb", released.released / "public_checks.json"
+    contents = {checks: nudged.to_bytes(), notebook: notebook.read_bytes().replace(b"\n", b"\r\n")}
+    for path, content in contents.items():
+        path.write_bytes(content)
+    release(released)
+    assert stale(released) == []
+    assert {path: path.read_bytes() for path in contents} == contents
+
+
+def test_real_changes_to_a_check_are_stale(released):
+    public = public_checks(released)
+    case = public.checks["centre"].cases[0]
+    other_value = {"one grand mean": Outcome(value=case.mistakes["one grand mean"].value + 1)}
+    for changed in (
+        with_centre(public, expected=case.expected * 1.01),
+        with_centre(public, args=(case.args[0] + 1,)),
+        with_centre(public, kwargs={"axis": 0}),
+        with_centre(public, title="another"),
+        with_centre(public, mistakes={}),
+        with_centre(public, mistakes=case.mistakes | other_value),
+        with_centre(public, {"rtol": 0.1}),
+        with_centre(public, {"hints": {}}),
+    ):
+        assert differences(changed.to_bytes(), public) == CHANGED
+
+
+def test_outputs_that_the_measure_calls_equal_are_not_stale(released):
+    public = public_checks(released)
+    expected = public.checks["centre"].cases[0].expected
+    either_sign = {"measure": "def measure(output, case):\n    return abs(output)"}
+    fresh = with_centre(public, either_sign)
+    assert differences(with_centre(public, either_sign, expected=-expected).to_bytes(), fresh) == []
+    assert differences(with_centre(public, either_sign, expected=2 * expected).to_bytes(), fresh) == CHANGED
+
+
+@pytest.mark.parametrize(
+    "content", [b"", b"<<<<<<< HEAD", b"[]", b'{"checks": {"centre": 1}}', b'{"checks": 1}']
+)
+def test_a_damaged_file_is_stale(released, content):
+    assert differences(content, public_checks(released)) == ["it cannot be read"]
+
+
+def test_large_public_checks_get_a_warning(released, monkeypatch, caplog):
+    stale(released)
+    assert not caplog.text
+    monkeypatch.setattr(student, "BUDGET", 1000)
+    stale(released)
+    assert "smaller public cases" in caplog.text
+
+
+def test_the_wheel_is_valid_and_holds_only_what_students_may_have(released, tmp_path):
+    name, data = student_wheel(released.course)
+    (tmp_path / name).write_bytes(data)
+    with WheelFile(tmp_path / name) as wheel:  # which checks each file against RECORD
+        files = {path: wheel.read(path) for path in wheel.namelist()}
+    about = name.removesuffix("-py3-none-any.whl") + ".dist-info"
+    assert about.startswith("cpsy_student-")
+    assert {path.split("/")[0] for path in files} == {"cpsy_core", about}
+    assert [path for path in files if "_assignments" in path or "pycache" in path] == [CHECKS_IN_WHEEL]
+    assert {"cpsy_core/__init__.py", "cpsy_core/_datasets/registry.txt"} < set(files)
+    requirements = message_from_bytes(files[f"{about}/METADATA"]).get_all("Requires-Dist")
+    assert requirements == ["numpy>=2", "otter-grader>=7,<8"]
+
+    shipped = files[CHECKS_IN_WHEEL]
+    assert b"column_means" not in shipped and b"It is one" not in shipped
+    for check in answer_key(released).checks.values():
+        for case in check.cases:
+            encoded = plain.dumps(np.asarray(case.args[0])).split(b'"')[-2]
+            assert (encoded in shipped) == (not case.hidden)
+
+
+def test_the_zip_of_an_unreleased_assignment_is_complete_and_reproducible(released, monkeypatch):
+    other = released.course.assignment("other")
+    files = student_files(other)
+    wheel_name = student_wheel(released.course)[0]
+    assert set(files) == {"other.ipynb", wheel_name, "README.txt"}
+    names = zipfile.ZipFile(io.BytesIO(files[wheel_name])).namelist()
+    assert {CHECKS_IN_WHEEL, CHECKS_IN_WHEEL.replace("toy", "other")} < set(names)
+    assert not other.released.exists()
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1000000000")  # the clock that the wheel library reads
+    assert student_files(other) == files

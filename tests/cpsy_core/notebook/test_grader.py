@@ -1,0 +1,103 @@
+import zipfile
+
+import pytest
+
+
+def check(student, name):
+    shown = student.run(f"grader.check({name!r})")
+    assert not shown.error, shown.traceback
+    return shown.text
+
+
+def test_a_stub_is_not_started_and_a_right_answer_passes(student):
+    assert check(student, "centre").startswith("`centre`: not started (4 points)")
+    student.solve()
+    text = check(student, "centre")
+    assert "passes 1 of 1 public case" in text and "Hidden cases decide 3 of its 4 points" in text
+
+
+def test_a_known_mistake_gets_its_hint_and_an_unknown_one_gets_none(student):
+    student.run("def centre(table): return table - table.mean()")
+    text = check(student, "centre")
+    assert "known mistake: one grand mean" in text and "Each column has a mean of its own." in text
+    student.run("def centre(table): return table * 2")
+    text = check(student, "centre")
+    assert "known mistake" not in text and "`result[0, 0]` is 2, but should be -2" in text
+
+
+def test_an_error_shows_its_line_and_what_was_printed_as_text(student):
+    student.run("def centre(table):\n    print('<img src=x>')\n    raise ValueError('<script>`<b>`')")
+    shown = student.run("grader.check('centre')")
+    assert "line 3 of its cell" in shown.text and "<img src=x>" in shown.text
+    assert "&lt;script&gt;" in shown.html
+    assert not any(tag in shown.html for tag in ("<script", "<img", "<b>"))
+
+
+def test_code_above_a_raise_that_was_left_in_is_not_called_untouched(student):
+    student.edit("def centre", "# YOUR CODE HERE", "# YOUR CODE HERE\n    means = table.mean(0)")
+    assert "your code reaches `raise NotImplementedError`, at line 5" in check(student, "centre")
+
+
+@pytest.mark.parametrize("helper", ["", "def centre(table): return table"])
+def test_it_names_the_earlier_exercise_to_mend(student, helper):
+    student.run(helper)
+    student.run("def centred(t): return [centre(t) for _ in 'a'][0]")
+    student.run("def standardise(table): return centred(table) / centred(table).std(0)")
+    text = check(student, "standardise")
+    assert "Mend `centre` first" in text and "known mistake" not in text
+
+
+def test_a_failing_exercise_that_is_not_used_is_not_blamed(student):
+    student.run("def standardise(table): return table")
+    assert "Mend" not in check(student, "standardise")
+
+
+def test_a_forbidden_call_is_named_and_works_again_afterwards(student):
+    student.run("from scipy.stats import zscore as z\ndef standardise(table): return z(table)")
+    assert "`scipy.stats.zscore` is not allowed" in check(student, "standardise")
+    assert student.run("z([1, 3]).tolist()").text == "[-1.0, 1.0]"
+
+
+def test_names_that_are_wrong_get_a_plain_message(student):
+    shown = student.run("grader.check('center')")
+    assert shown.traceback == "There is no exercise 'center'. Choose from: centre, standardise, span."
+    student.run("del centre; span = 3")
+    assert "`centre` is not defined" in check(student, "centre")
+    assert "`span` is no longer a function" in check(student, "span")
+
+
+def test_check_all_gives_otters_results(student):
+    student.solve()
+    student.run("def span(values): return 0, 0")
+    shown = student.run("results = grader.check_all(); print(results.total, results.possible); results")
+    assert shown.text.startswith("2.0 2.5")
+    assert (
+        "<code>centre</code>: passes 1 of 1" in shown.html
+        and "<code>span</code>: passes 0 of 1" in shown.html
+    )
+
+
+def test_a_plain_otter_notebook_can_run_the_test_files(student):
+    student.solve()
+    student.run(
+        "def span(values): return 0, 0\nimport otter; plain = otter.Notebook(tests_dir=grader._tests_dir)"
+    )
+    assert "All test cases passed" in student.run("plain.check('centre')").text
+    assert "`lowest` is 0, but should be -1" in student.run("plain.check('span')").text
+
+
+def test_export_zips_this_notebook_among_others(student):
+    student.save("mine.ipynb")
+    (student.folder / "damaged.ipynb").write_text("{")
+    assert not student.run("grader.export()").error
+    (path,) = student.folder.glob("mine_*.zip")
+    assert zipfile.ZipFile(path).read("mine.ipynb") == (student.folder / "mine.ipynb").read_bytes()
+
+
+def test_a_damaged_neighbour_or_a_changed_folder_does_no_harm(student):
+    (student.folder / "damaged.ipynb").write_text("{")
+    student.solve()
+    student.save()
+    student.run("os.mkdir('away'); os.chdir('away')")
+    assert "passes 1 of 1" in check(student, "span")
+    assert "ready to submit" in student.run("grader.check_submission()").text

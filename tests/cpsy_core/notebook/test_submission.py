@@ -1,0 +1,112 @@
+import os
+
+import pytest
+from nbformat.v4 import new_code_cell
+
+COLAB = """
+import json, sys, types
+colab = sys.modules["google.colab"] = types.ModuleType("google.colab")
+def request(kind, **options):
+    assert kind == "get_ipynb"
+    return {"ipynb": json.load(open("in_the_browser.json"))}
+colab._message = types.SimpleNamespace(blocking_request=request)
+"""
+
+
+@pytest.fixture
+def finished(student):
+    student.solve()
+    return student
+
+
+def closing(student, argument=""):
+    shown = student.run(f"grader.check_submission({argument})")
+    assert not shown.error, shown.traceback
+    return shown.text
+
+
+def test_the_starter_lists_what_is_left(student):
+    student.save()
+    text = closing(student)
+    assert "`span`: not started" in text and "Written answers that are blank: 1, 2" in text
+    assert "ready to submit" not in text and "last ran" not in text
+
+
+def test_finished_work_is_ready_under_any_name_beside_an_older_starter(student):
+    os.utime(student.save(), (0, 0))
+    student.solve()
+    path = student.save("my toy (1).ipynb")
+    text = closing(student)
+    assert "ready to submit" in text and f"upload this one file:\n          {path}" in text
+    assert "`span`: not started" in closing(student, "'toy.ipynb'")
+    student.run("__vsc_ipynb_file__ = 'toy.ipynb'")
+    assert "`span`: not started" in closing(student)
+
+
+def test_an_unsaved_edit_is_noticed_even_when_both_versions_pass(finished):
+    finished.save()
+    finished.edit("def span", "values.min()", "min(values)")
+    text = closing(finished)
+    assert "The saved `span` is not the one that you last ran" in text and "ready to submit" not in text
+    finished.save()
+    assert "ready to submit" in closing(finished)
+
+
+def test_a_helper_whose_cell_was_deleted_is_noticed(finished):
+    finished.run("def smallest(values): return values.min()")
+    finished.edit("def span", "values.min()", "smallest(values)")
+    finished.save()
+    text = closing(finished)
+    assert "`span`: passes 0 of 1" in text and "In the running notebook, `span` passes 1 of 1" in text
+    assert "name 'smallest' is not defined" in text
+
+
+def test_a_package_that_the_grader_lacks_is_named(finished):
+    finished.edit("def span", "    lowest =", "    import jinja2\n    lowest =")
+    finished.save()
+    assert "`jinja2` is not available when grading" in closing(finished)
+
+
+def test_a_cell_that_no_longer_parses_is_named(finished):
+    finished.cell("def span").source += " +"
+    finished.save()
+    assert "The code that defines `span` does not parse" in closing(finished)
+
+
+def test_experiments_are_not_run_again(finished):
+    finished.notebook.cells.append(new_code_cell("open('ran', 'w').close()"))
+    finished.save()
+    assert "ready to submit" in closing(finished)
+    assert not (finished.folder / "ran").exists()
+
+
+def test_helper_files_must_go_in_the_upload(finished):
+    (finished.folder / "my_tools.py").write_text("from my_basics import smallest")
+    (finished.folder / "my_basics.py").write_text("smallest = min")
+    finished.edit(
+        "def span", "    lowest = values.min()", "    import my_tools\n    lowest = my_tools.smallest(values)"
+    )
+    finished.save()
+    text = closing(finished)
+    assert "`span`: passes 1 of 1" in text and "one zip that holds `my_tools.py`, `my_basics.py`" in text
+
+
+def test_a_missing_or_damaged_file_gets_a_message(student):
+    assert "No saved notebook for toy was found" in closing(student)
+    assert "cannot be opened" in closing(student, "'absent.ipynb'")
+    (student.folder / "toy.ipynb").write_text('{"cells": [')
+    assert "cut short or damaged" in closing(student, "'toy.ipynb'")
+
+
+def test_on_colab_the_notebook_comes_from_the_browser(finished):
+    path = finished.save("in_the_browser.json")
+    finished.run(COLAB)
+    try:
+        text = closing(finished)
+        assert "ready to submit" in text and "File > Download > Download .ipynb" in text
+        assert "you need none" in finished.run("grader.export()").text
+        path.unlink()
+        text = closing(finished)
+        assert "Colab did not hand over the notebook" in text and "Download .ipynb" in text
+    finally:
+        finished.run("del sys.modules['google.colab']")
