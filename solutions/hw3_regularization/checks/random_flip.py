@@ -1,0 +1,98 @@
+import numpy as np
+
+from autograder.checks import Case, Exercise, Mistake, require
+
+
+def case(title, rng, *shape):
+    images = rng.uniform(0, 1, shape)
+    return Case(title, images, int(rng.integers(2**31))).knowing(
+        mirrored=np.flip(images, 2), upside_down=np.flip(images, 1), recoloured=np.flip(images, 3)
+    )
+
+
+def public(rng):
+    yield case("small colour images", rng, 40, 2, 2, 3)
+    yield case("wide images with two channels", rng, 40, 2, 3, 2)
+
+
+def hidden(rng):
+    yield case("square colour images", rng, 300, 3, 3, 3)
+    yield case("tall colour images", rng, 300, 5, 2, 3)
+    yield case("wide images with four channels", rng, 200, 2, 5, 4)
+
+
+def probe(answer, images, seed):
+    rng = np.random.default_rng(seed)
+    return {
+        "result": answer(images, rng),
+        "second call": answer(images, rng),
+        "same seed": answer(images, np.random.default_rng(seed)),
+    }
+
+
+def measure(output, case):
+    result = output["result"]
+
+    def matches(images):
+        return np.isclose(result, images, atol=1e-5).all(axis=(1, 2, 3))
+
+    require(not matches(case.facts["upside_down"]).any(), "Some images came back upside down.")
+    require(
+        not matches(case.facts["recoloured"]).any(), "Some images came back with their channels reversed."
+    )
+    flipped = matches(case.facts["mirrored"])
+    require(
+        (flipped | matches(case.args[0])).all(),
+        "Each image should come back in its own place, either as it was or mirrored left to right.",
+    )
+    require(flipped.any() and not flipped.all(), "Either all of the images were mirrored, or none.")
+    require(
+        abs(flipped.mean() - 0.5) < 3 / np.sqrt(len(result)), "About half of the images should be mirrored."
+    )
+    require(not np.allclose(result, output["second call"]), "Two calls in a row mirrored the same images.")
+    require(
+        np.allclose(result, output["same seed"]), "Two generators with the same seed gave different results."
+    )
+
+
+def one_by_one(images, rng):
+    return [np.fliplr(image) if rng.integers(2) else image for image in images]
+
+
+def in_place(images, rng):
+    chosen = rng.random(len(images)) < 0.5
+    images[chosen] = np.flip(images[chosen], 2)
+    return images
+
+
+exercise = Exercise(
+    points=5,
+    public=public,
+    hidden=hidden,
+    probe=probe,
+    measure=measure,
+    alternatives=[one_by_one],
+    mistakes=[
+        Mistake(
+            "upside down",
+            "You reverse the order of the rows. In a batch the first axis counts images: which one runs "
+            "from left to right?",
+            {"images[:, :, ::-1]": "images[:, ::-1]"},
+        ),
+        Mistake(
+            "channels reversed",
+            "You reverse the last axis, which turns red into blue. Which axis runs from left to right?",
+            {"images[:, :, ::-1]": "images[..., ::-1]"},
+        ),
+        Mistake(
+            "one choice for the whole batch",
+            "All images share one fate. Each needs a coin toss of its own.",
+            {"len(images)": "1"},
+        ),
+        Mistake(
+            "overwrites the training set",
+            "You mirror the caller's own images, so the originals are lost. Work on a copy.",
+            in_place,
+        ),
+    ],
+)
