@@ -1,0 +1,97 @@
+import numpy as np
+import torch
+
+from autograder.checks import Case, Exercise, Mistake
+from cpsy_core.checking.gradient_probes import gradients, tracked
+
+
+def layer(rng, image_shape, n_filters, kernel):
+    shapes = [image_shape, (n_filters, image_shape[1], kernel, kernel), (n_filters,)]
+    return [rng.standard_normal(shape, dtype=np.float32) for shape in shapes]
+
+
+def public(rng):
+    yield Case("one image and one filter", *layer(rng, (1, 1, 4, 4), 1, 3))
+    yield Case("several channels and filters", *layer(rng, (2, 3, 4, 5), 2, 2))
+    yield Case("padding", *layer(rng, (1, 2, 4, 4), 2, 3), padding=1)
+    yield Case("a stride of 2", *layer(rng, (1, 2, 5, 8), 2, 3), stride=2)
+
+
+def hidden(rng):
+    yield Case("a batch with several channels", *layer(rng, (3, 2, 5, 4), 4, 3))
+    yield Case("wide padding", *layer(rng, (1, 2, 3, 4), 2, 3), padding=2)
+    yield Case("stride and padding", *layer(rng, (2, 2, 8, 6), 3, 3), stride=2, padding=1)
+    yield Case("an even kernel and a long stride", *layer(rng, (1, 3, 9, 11), 2, 4), stride=3)
+    yield Case("1 x 1 filters", *layer(rng, (2, 3, 3, 4), 3, 1))
+    yield Case("a filter as large as the image", *layer(rng, (2, 2, 5, 5), 3, 5))
+
+
+def probe(answer, images, filters, bias, **options):
+    inputs = tracked(images=images, filters=filters, bias=bias)
+    maps = answer(*inputs.values(), **options)
+    return {"maps": maps, **gradients(maps, inputs)}
+
+
+def window_by_window(images, filters, bias, stride=1, padding=0):
+    n, channels, height, width = images.shape
+    k = filters.shape[2]
+    framed = torch.zeros(n, channels, height + 2 * padding, width + 2 * padding)
+    framed[:, :, padding : padding + height, padding : padding + width] = images
+    tops, lefts = (range(0, size - k + 1, stride) for size in framed.shape[2:])
+    result = torch.zeros(n, len(filters), len(tops), len(lefts))
+    for i, top in enumerate(tops):
+        for j, left in enumerate(lefts):
+            window = framed[:, None, :, top : top + k, left : left + k]
+            result[:, :, i, j] = (window * filters).sum(dim=(2, 3, 4)) + bias
+    return result
+
+
+exercise = Exercise(
+    points=14,
+    public=public,
+    hidden=hidden,
+    probe=probe,
+    atol=2e-4,
+    forbidden=[
+        *(f"torch.nn.functional.conv{kind}{n}d" for kind in ("", "_transpose") for n in (1, 2, 3)),
+        "torch.convolution",
+    ],
+    alternatives=[window_by_window],
+    mistakes=[
+        Mistake(
+            "flips the filter",
+            "Your filters are flipped, as in signal processing. Here a filter lies on the window as it is.",
+            {"windows, filters)": "windows, filters.flip(2, 3))"},
+        ),
+        Mistake(
+            "swaps the filter's rows and columns",
+            "Your filters are transposed: check which index runs down the window and which across.",
+            {"ocuv": "ocvu"},
+        ),
+        Mistake("no bias", "Where does each filter's bias come in?", {" + bias[:, None, None]": ""}),
+        Mistake(
+            "adds the bias for every channel",
+            "The bias is added once to each output, not once for every input channel.",
+            {"+ bias[": "+ images.shape[1] * bias["},
+        ),
+        Mistake(
+            "keeps only the last channel",
+            "Only the last input channel counts in your maps. Each should add to the others, not replace them.",
+            {"windows, filters)": "windows[:, -1:], filters[:, -1:])"},
+        ),
+        Mistake(
+            "pads one side",
+            "The zeros go on all four sides of the image.",
+            {"(padding, padding, padding, padding)": "(0, padding, 0, padding)"},
+        ),
+        Mistake(
+            "windows ignore the stride",
+            "Your maps have the right size, but their windows are one pixel apart. Where does window i start?",
+            {
+                "    maps = ": "    rows, columns = windows.shape[2:4]\n"
+                "    windows = padded.unfold(2, kernel, 1).unfold(3, kernel, 1)[:, :, :rows, :columns]\n"
+                "    maps = "
+            },
+        ),
+    ],
+)

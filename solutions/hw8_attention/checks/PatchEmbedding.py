@@ -1,0 +1,100 @@
+import numpy as np
+import torch
+from torch import nn
+
+from autograder.checks import Case, Exercise, Mistake, require
+from cpsy_core.checking.gradient_probes import gradients, tracked
+
+
+def inputs(rng, n, n_patches, patch_length, width):
+    """The three sizes differ, so that each parameter can be told by its number of values."""
+    shapes = [(n, n_patches, patch_length), (width, patch_length), (width,), (n_patches, width)]
+    return [rng.standard_normal(shape, dtype=np.float32) for shape in shapes]
+
+
+def public(rng):
+    yield Case("one image", *inputs(rng, 1, 4, 3, 5))
+    yield Case("a batch", *inputs(rng, 3, 2, 4, 6))
+
+
+def hidden(rng):
+    yield Case("many patches", *inputs(rng, 2, 16, 9, 12))
+    yield Case("as many images as patches", *inputs(rng, 4, 4, 6, 8))
+    yield Case("tokens shorter than patches", *inputs(rng, 1, 6, 12, 4))
+
+
+def probe(answer, patches, weight, bias, positions):
+    module = answer(*patches.shape[1:], len(bias))
+    require(isinstance(module, nn.Module), "PatchEmbedding should be a torch.nn.Module.")
+    wanted = {"the linear weight": weight, "the linear bias": bias, "the positions": positions}
+    sizes = [parameter.numel() for parameter in module.parameters()]
+    require(
+        sorted(sizes) == sorted(array.size for array in wanted.values()),
+        f"Your module's parameters hold {sorted(sizes)} values. It needs three: a linear weight of {weight.size}, "
+        f"a bias of {bias.size} and a table of positions of {positions.size}.",
+    )
+    by_size = dict(zip(sizes, module.parameters()))
+    parameters = {name: by_size[array.size] for name, array in wanted.items()}
+    flipped = [name for name, array in wanted.items() if parameters[name].squeeze().shape != array.shape]
+    with torch.no_grad():
+        for name, array in wanted.items():
+            values = torch.from_numpy(array.T if name in flipped else array)
+            parameters[name].copy_(values.reshape(parameters[name].shape))
+    given = tracked(patches=patches)
+    tokens = module(given["patches"])
+    found = gradients(tokens, given | parameters)
+    return {"tokens": tokens, **{f"length of the {name}": value.norm() for name, value in found.items()}}
+
+
+class LookedUp(nn.Module):
+    def __init__(self, n_patches, patch_length, width):
+        super().__init__()
+        self.table = nn.Embedding(n_patches, width)
+        self.body = nn.Sequential(nn.Linear(patch_length, width))
+
+    def forward(self, patches):
+        return self.table(torch.arange(patches.shape[1])) + self.body(patches)
+
+
+class BareParameters(nn.Module):
+    def __init__(self, n_patches, patch_length, width):
+        super().__init__()
+        self.p = nn.Parameter(torch.zeros(1, n_patches, width))
+        self.b = nn.Parameter(torch.zeros(width))
+        self.w = nn.Parameter(torch.randn(patch_length, width))
+
+    def forward(self, patches):
+        return self.p + self.b + patches @ self.w
+
+
+exercise = Exercise(
+    points=8,
+    public=public,
+    hidden=hidden,
+    probe=probe,
+    atol=1e-4,
+    alternatives=[LookedUp, BareParameters],
+    mistakes=[
+        Mistake(
+            "positions that are never trained",
+            "Your table of positions is not among the module's parameters. Is it a plain tensor, or the result of "
+            "arithmetic on a Parameter?",
+            {"nn.Parameter(0.1 * torch.randn(n_patches, width))": "0.1 * torch.randn(n_patches, width)"},
+        ),
+        Mistake(
+            "one vector for all places",
+            "If all places share a vector, it cannot tell them apart. Each place needs its own.",
+            {"randn(n_patches, width)": "randn(width)"},
+        ),
+        Mistake(
+            "positions never used",
+            "The positions exist, but your tokens do not depend on them through autograd.",
+            {" + self.positions": ""},
+        ),
+        Mistake(
+            "multiplies by the positions",
+            "You scale each token by its position vector. How does the formula combine them?",
+            {"+ self.positions": "* self.positions"},
+        ),
+    ],
+)
