@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from autograder.commands import authoring, publishing
+from autograder.commands import authoring, grading, publishing
 from autograder.errors import StaffError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -27,7 +27,7 @@ def choose_course(
     context.obj = course
 
 
-for commands in (publishing.app, authoring.app):
+for commands in (grading.app, publishing.app, authoring.app):
     app.add_typer(commands)
 
 

@@ -21,6 +21,12 @@ class LimitSettings(Table):
     written_mb: int = Field(32, ge=1)
 
 
+class LateSettings(Table):
+    grace_minutes: float = Field(0, ge=0, le=1e6)
+    per_day: float = Field(0, ge=0, le=1)
+    cap: float = Field(1, ge=0, le=1)
+
+
 class Reuse(Table):
     exercise: str
     place: str
@@ -30,7 +36,9 @@ class Reuse(Table):
 class AssignmentSettings(Table):
     public_share: float = Field(0.25, ge=0, lt=0.5)  # under half, or a table of the public cases would pass
     hidden_visibility: Literal["after_published", "after_due_date", "hidden", "visible"] = "after_published"
-    due: AwareDatetime | None = None
+    # `Assignment.digest` reads the repr, and a new date or late policy is no cause to grade again.
+    due: AwareDatetime | None = Field(None, repr=False)
+    late: LateSettings = Field(LateSettings(), repr=False)
     limits: LimitSettings = LimitSettings()
     reuse: list[Reuse] = []
 
@@ -42,6 +50,7 @@ class Settings(AssignmentSettings):
     requirements: list[str] = []
     package_url: str | None = Field(None, pattern=r"^(https?|file)://\S+\.whl$")
     environment: dict[str, str] = {}
+    demo: str | None = Field(None, repr=False)
 
 
 Model = TypeVar("Model", bound=BaseModel)

@@ -1,0 +1,1 @@
+"""A class's grades for one assignment: stored results, manual marks and lateness."""

@@ -1,0 +1,140 @@
+"""`cpsy grade`, from the paths to the published files."""
+
+import os
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote_to_bytes
+
+from autograder.course.model import Assignment
+from autograder.errors import StaffError
+from autograder.gradebook.batch import Batch
+from autograder.gradebook.book import OUTPUTS, Book, Entry, Run, Source
+from autograder.gradebook.extensions import read_extensions
+from autograder.gradebook.lateness import Policy
+from autograder.gradebook.publish import publish
+from autograder.intake.people import Submission
+from autograder.intake.roster import match, read_roster
+from autograder.intake.students import Finder
+from autograder.report import terminal
+from autograder.report.overview import Overview
+from autograder.report.spreadsheets import require_column
+
+
+@dataclass(frozen=True)
+class Options:
+    jobs: int
+    timeout: float | None = None
+    layout: str = ""
+    add: bool = False
+    fresh: bool = False
+    rosters: Sequence[Path] = ()
+    extensions: Path | None = None
+    canvas_column: str = ""
+    label: str = ""
+
+
+def grade_class(assignment: Assignment, paths: Sequence[Path], out: Path, options: Options) -> Overview:
+    book = Book(out.resolve())
+    _refuse_overlap(paths, book.out)
+    run = _continued(book, assignment, options)
+    source = Source([Path(os.path.abspath(path)).as_uri() for path in paths], options.layout)
+    run.sources = [*(each for each in run.sources if options.add and each != source), source]
+    with finder_for(run, assignment.check_paths, book) as finder:
+        submissions = find_all(run, finder)
+        terminal.say(*dict.fromkeys(finder.notes))
+        earlier = {student.id for entry in run.entries for student in entry.students}
+        run.entries = [
+            Entry(each.students, each.submitted, each.marked_late, each.flags) for each in submissions
+        ]
+        with book.locked():
+            book.marks()  # if they cannot be read, say so before the long part
+            book.save(run)
+            batch = Batch(assignment, book, options.jobs, options.timeout)
+            pending = [each for each in submissions if options.fresh or not batch.is_stored(each)]
+            if pending or run.outline.digest != batch.digest:
+                secrets = [*(path for each in run.sources for path in _paths(each)), book.out]
+                with terminal.progress(len(pending)) as advance:
+                    run.outline = batch.grade(pending, secrets, advance)
+                run.moved = []
+            overview = publish(book, run)
+    terminal.show_class(overview)
+    terminal.show_run(
+        overview, len(pending), len(submissions), sorted(earlier - {row.student.id for row in overview.rows})
+    )
+    terminal.show_files(overview, out)
+    return overview
+
+
+def finder_for(run: Run, exercises: Collection[str], book: Book) -> Finder:
+    return Finder(run.assignment, list(exercises), book.out, {each.canvas_id for each in run.roster.people})
+
+
+def find_all(run: Run, finder: Finder) -> list[Submission]:
+    """A later source replaces an earlier one's work for the same student."""
+    submissions: list[Submission] = []
+    for source in run.sources:
+        found = finder.find(_paths(source), source.layout)
+        newer = {student.id for each in found for student in each.students}
+        for each in submissions:
+            each.students = [student for student in each.students if student.id not in newer]
+        submissions = [*(each for each in submissions if each.students), *found]
+    run.missing, run.unknown = match(run.roster, submissions)
+    _settle_namesakes(submissions)
+    return sorted(submissions, key=lambda each: (each.students[0].id.casefold(), each.students[0].id))
+
+
+def _settle_namesakes(submissions: Sequence[Submission]) -> None:
+    students = [(student, each) for each in submissions for student in each.students]
+    alike, seen = Counter(student.id.casefold() for student, _ in students), set()
+    for student, submission in students:
+        if student.id in seen:  # two members of one group each handed in
+            raise StaffError(f"{student.id} belongs to two submissions. Keep one of them.")
+        seen.add(student.id)
+        if alike[student.id.casefold()] > 1:
+            submission.flags.append(f"Another student's name differs from {student.id} only in case.")
+
+
+def _continued(book: Book, assignment: Assignment, options: Options) -> Run:
+    """The folder's last run with this one's settings, or a new one."""
+    run = book.run()
+    if not run and not book.folder.exists():
+        for name in OUTPUTS:
+            if (book.out / name).exists():
+                raise StaffError(
+                    f"{book.out} already holds {name}, which would be lost. Choose another --out."
+                )
+    run = run or Run(assignment.name)
+    if run.assignment != assignment.name:
+        raise StaffError(
+            f"{book.out} holds the grades of {run.assignment}. Choose another --out for {assignment.name}."
+        )
+    run.finished, run.label = False, options.label
+    run.due, run.policy = assignment.settings.due, Policy(**assignment.settings.late.model_dump())
+    run.canvas_column = options.canvas_column or run.canvas_column
+    if options.rosters:
+        run.roster = read_roster(options.rosters)
+    require_column(options.canvas_column, run.roster.columns)
+    if options.extensions:
+        run.extensions = read_extensions(options.extensions, run.due)
+    return run
+
+
+def _refuse_overlap(paths: Sequence[Path], out: Path) -> None:
+    if out.exists() and not out.is_dir():
+        raise StaffError(f"{out} is a file, and --out must name a folder.")
+    for path in map(Path.resolve, paths):
+        if path == out or path in out.parent.parents:
+            raise StaffError(
+                f"The grades in {out} would be read as submissions. Choose an --out outside {path}."
+            )
+        if any(path.is_relative_to(out / name) for name in (*OUTPUTS, "gradebook")):
+            raise StaffError(f"{path} is where the grades would be written. Choose another --out.")
+        if out.parent == path and out.exists() and any(out.iterdir()) and not Book(out).folder.exists():
+            raise StaffError(f"{out} may be a student's folder. Choose another --out.")
+
+
+def _paths(source: Source) -> list[Path]:
+    prefix = "file:///" if os.name == "nt" else "file://"
+    return [Path(os.fsdecode(unquote_to_bytes(uri.removeprefix(prefix)))) for uri in source.paths]

@@ -1,0 +1,59 @@
+"""The late policy. It needs only the standard library, because it also runs on Gradescope."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Policy:
+    """The `[late]` table of the settings."""
+
+    grace_minutes: float = 0.0
+    per_day: float = 0.0  # a share of the points earned for code
+    cap: float = 1.0
+
+
+@dataclass(frozen=True)
+class Lateness:
+    days: int = 0  # each day that has begun
+    share: float = 0.0
+    text: str = ""  # for the student
+
+    def penalty(self, points: float) -> float:
+        return round(points * self.share, 4)
+
+
+def lateness(policy: Policy, due: datetime | None, submitted: datetime | None) -> Lateness:
+    """Days are counted from the end of the grace period. The clock plays no part, so a regrade agrees."""
+    if not due or not submitted:
+        return Lateness()
+    overdue = submitted.astimezone(UTC) - due - timedelta(minutes=policy.grace_minutes)
+    days = math.ceil(overdue / timedelta(days=1))
+    if days <= 0:
+        return Lateness()
+    share = round(min(days * policy.per_day, policy.cap), 6)
+    cost = f", which costs {share * 100:g}% of the points for code" if share else ""
+    return Lateness(
+        days,
+        share,
+        f"Submitted {submitted.astimezone(due.tzinfo):%Y-%m-%d %H:%M}, due {due:%Y-%m-%d %H:%M %z}. "
+        f"That counts as {days} day{'s' if days > 1 else ''} late{cost}.",
+    )
+
+
+def on_gradescope(policy: Policy, due: datetime | None, metadata: Mapping[str, Any]) -> Lateness:
+    """From submission_metadata.json. `due` is the settings', and without it Gradescope's own date counts.
+
+    A member's own due date counts when it differs from the class's, and a group gets its latest.
+    """
+    usual = _time((metadata.get("assignment") or {}).get("due_date"))
+    own = [_time((user.get("assignment") or {}).get("due_date")) for user in metadata.get("users") or []]
+    extended = [date for date in own if date and date != usual]
+    return lateness(policy, max(extended, default=due or usual), _time(metadata.get("created_at")))
+
+
+def _time(text: str | None) -> datetime | None:
+    return datetime.fromisoformat(text) if text else None

@@ -1,0 +1,130 @@
+"""Write every output from the stored results and the marks, one student at a time."""
+
+import os
+import re
+import unicodedata
+import zipfile
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+from autograder.errors import StaffError
+from autograder.gradebook.book import Book, Dates, Marks, Move, Published, Run, digest
+from autograder.gradebook.extensions import called
+from autograder.gradebook.standing import ADJUSTMENT, Standing, mark_key
+from autograder.report import pages, results_json, spreadsheets
+from autograder.report.additions import add_lateness_and_answers, extra_test
+from autograder.report.overview import Overview
+
+UNSAFE = r"[/\x00-\x1f]|^\.+$"
+UNSAFE_SOMEWHERE = UNSAFE + r'|[<>:"\\|?*]|[. ]$'
+STUDENT_FILES = ("results.json", "feedback.html")
+MAX_NAME = 200  # bytes
+
+
+def publish(book: Book, run: Run) -> Overview:
+    """The book must be locked."""
+    marks, folder = book.marks(), book.out / "students"
+    folder.mkdir(exist_ok=True)
+    ids = [student.id for entry in run.entries for student in entry.students]
+    portable = file_names(ids, everywhere=True)
+    ignores_case = (book.out / "STUDENTS").exists()
+    names = portable if ignores_case or os.name == "nt" else file_names(ids, everywhere=False)
+    _remove_departed(book, run, names)
+    overview = Overview(run)
+    with book.replacing(book.out / "feedback.zip") as part, zipfile.ZipFile(part, "w") as archive:
+        for standing in standings(book, run, marks, overview.notices):
+            student, page = standing.student.id, pages.feedback(standing)
+            (folder / names[student]).mkdir(exist_ok=True)
+            for name, data in zip(STUDENT_FILES, (results_json.to_bytes(_document(standing)), page)):
+                book.write(folder / names[student] / name, data)
+            archive.writestr(f"{portable[student]}.html", page, zipfile.ZIP_DEFLATED, 1)
+            _note_moves(run, standing, names[student])
+            overview.add(standing, names[student])
+    book.write(book.out / "grades.csv", spreadsheets.grades(overview))
+    if canvas := spreadsheets.canvas(overview):
+        book.write(book.out / "canvas.csv", canvas)
+    else:
+        (book.out / "canvas.csv").unlink(missing_ok=True)
+    book.write(book.out / "report.html", pages.report(overview))
+    run.finished = True
+    book.save(run)
+    return overview
+
+
+def standings(book: Book, run: Run, marks: Marks, notices: list[str]) -> Iterator[Standing]:
+    dates = _listed_dates(run, notices) | marks.dates
+    for entry in run.entries:
+        # As on Gradescope, a group has the extension of any of its members.
+        shared = [dates[student.id] for student in entry.students if student.id in dates]
+        for student in entry.students:
+            if not (graded := book.graded(student.id)):
+                raise StaffError(f"The stored result of {student.id} is gone. Run `cpsy grade` again.")
+            yield Standing(run, student, entry, graded, marks.marks.get(student.id, {}), shared)
+
+
+def _listed_dates(run: Run, notices: list[str]) -> dict[str, Dates]:
+    students, dates = [student for entry in run.entries for student in entry.students], {}
+    for name, extension in run.extensions.items():
+        if len(found := called(name, students)) == 1:
+            dates[found[0].id] = extension
+        elif found:
+            notices.append(f"The extension for {name} was not applied: {len(found)} students fit that name.")
+        elif not called(name, run.missing):
+            notices.append(f"The extension for {name} was not applied: no such student has submitted.")
+    return dates
+
+
+def file_names(ids: Sequence[str], everywhere: bool) -> dict[str, str]:
+    """A student's own name where a file can have it. `everywhere` also suits Windows and macOS."""
+
+    def key(name: str) -> str:
+        return unicodedata.normalize("NFC", name).casefold() if everywhere else name
+
+    counts, names = Counter(map(key, ids)), {}
+    for student in ids:
+        safe = re.sub(UNSAFE_SOMEWHERE if everywhere else UNSAFE, "_", student)
+        safe = safe.encode()[:MAX_NAME].decode(errors="ignore")
+        is_own = safe == student and counts[key(student)] == 1
+        names[student] = student if is_own else f"{safe}-{digest(student)[:8]}"
+    return names
+
+
+def _remove_departed(book: Book, run: Run, names: dict[str, str]) -> None:
+    for student, published in run.published.items():
+        if names.get(student) != published.folder:
+            with suppress(OSError):  # it is gone, or holds something that is not ours
+                for name in STUDENT_FILES:
+                    (book.out / "students" / published.folder / name).unlink(missing_ok=True)
+                (book.out / "students" / published.folder).rmdir()
+
+
+def _note_moves(run: Run, standing: Standing, folder: str) -> None:
+    student, now = standing.student.id, Published(standing.graded.work, standing.automatic, folder)
+    before = run.published.get(student, now)
+    for name in {**before.scores, **now.scores}:
+        if before.scores.get(name) != now.scores.get(name):
+            cause = "regraded" if before.work == now.work else "new work"
+            cause += "; the override stands" if standing.marked(name) is not None else ""
+            run.moved.append(Move(student, name, before.scores.get(name), now.scores.get(name), cause))
+    run.published[student] = now
+
+
+def _document(standing: Standing) -> dict[str, Any]:
+    """Gradescope's format, with whatever a person has marked."""
+    outline, result = standing.run.outline, standing.graded.result
+    document = results_json.results(result, outline.hidden_visibility)
+    for name in standing.scores:
+        if (points := standing.marked(name)) is not None:
+            given = sum(test.get("score", 0) for test in document["tests"] if name in test["tags"])
+            reason = standing.marks[name].reason
+            document["tests"].append(extra_test(f"{name}: set by staff", name, reason, points - given))
+    document = add_lateness_and_answers(
+        document | {"score": standing.code}, standing.late, hidden_visibility=outline.hidden_visibility
+    )
+    manual = [(mark_key(each), f"Question {each.number}", each.points) for each in outline.questions]
+    for item, title, maximum in [*manual, (ADJUSTMENT, "Adjustment", 0)]:
+        if (points := standing.marked(item)) is not None:
+            document["tests"].append(extra_test(title, item, standing.marks[item].reason, points, maximum))
+    return document if standing.total is None else document | {"score": standing.total}

@@ -1,0 +1,133 @@
+"""One student's final grade: the stored result, with manual marks and lateness on top."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property
+
+from autograder.grade.key import Question
+from autograder.gradebook.book import Dates, Entry, Graded, Mark, Run, digest
+from autograder.gradebook.lateness import Lateness, lateness
+from autograder.intake.people import Student
+from autograder.report.wording import number
+
+ADJUSTMENT = "adjustment"
+UNTIMED = (
+    "Canvas marks this as late, but not by how much, so nothing was taken off. Settle it with `cpsy extend`."
+)
+
+
+def written_item(question: Question) -> str:
+    return f"question_{question.number}"
+
+
+def mark_key(question: Question) -> str:
+    """Marks are kept under a question's name, which stays when the questions are renumbered."""
+    return f"written-{question.name}"
+
+
+@dataclass
+class Standing:
+    run: Run
+    student: Student
+    entry: Entry
+    graded: Graded
+    marks: dict[str, Mark]
+    dates: list[Dates]  # of everyone in the group
+
+    @cached_property
+    def scores(self) -> dict[str, float | None]:
+        """Of the exercises, with overrides. None where a fault left no score."""
+        return {name: self.marked(name, score) for name, score in self.automatic.items()}
+
+    @cached_property
+    def automatic(self) -> dict[str, float | None]:
+        return {each.name: None if each.fault else each.score for each in self.graded.result.exercises}
+
+    @cached_property
+    def written(self) -> dict[int, float | None]:
+        return {each.number: self.marked(mark_key(each)) for each in self.run.outline.questions}
+
+    def marked(self, item: str, otherwise: float | None = None) -> float | None:
+        mark = self.marks.get(item)
+        return mark.points if mark and mark.points is not None else otherwise
+
+    @property
+    def unmarked(self) -> list[int]:
+        """Written answers that wait for a person."""
+        return [n for n, points in self.written.items() if points is None and self.graded.answers.get(n)]
+
+    @property
+    def unmarked_points(self) -> float:
+        return sum(each.points for each in self.run.outline.questions if each.number in self.unmarked)
+
+    @property
+    def blank(self) -> list[int]:
+        return [n for n, points in self.written.items() if points is None and not self.graded.answers.get(n)]
+
+    @property
+    def submitted(self) -> datetime | None:
+        return next((each.submitted for each in self.dates if each.submitted), self.entry.submitted)
+
+    @property
+    def due(self) -> datetime | None:
+        usual = self.run.due
+        own = [each.due or (usual and usual + timedelta(days=each.days or 0)) for each in self.dates]
+        return max(filter(None, own), default=usual)
+
+    @property
+    def waived(self) -> bool:
+        return any(each.waived for each in self.dates)
+
+    @cached_property
+    def late(self) -> Lateness:
+        return Lateness() if self.waived else lateness(self.run.policy, self.due, self.submitted)
+
+    @property
+    def code(self) -> float:
+        return number(sum(filter(None, self.scores.values())))
+
+    @property
+    def penalty(self) -> float:
+        return self.late.penalty(self.code)
+
+    @property
+    def total(self) -> float | None:
+        if None in self.scores.values():
+            return None
+        manual = sum(filter(None, [*self.written.values(), self.marked(ADJUSTMENT)]))
+        return number(max(self.code - self.penalty + manual, 0))
+
+    @cached_property
+    def work(self) -> dict[str, str]:
+        """For each item that can be marked, a digest of what a marker would read."""
+        texts = {each.name: each.code for each in self.graded.result.exercises}
+        texts |= {mark_key(q): self.graded.answers.get(q.number, "") for q in self.run.outline.questions}
+        return {item: digest(text) for item, text in texts.items()} | {ADJUSTMENT: ""}
+
+    @cached_property
+    def flags(self) -> list[str]:
+        """Why a person should look."""
+        flags = [*self.entry.flags, *self.graded.result.flags, *self._mark_flags()]
+        for exercise in self.graded.result.exercises:
+            if exercise.status == "stopped" and exercise.name not in self.marks:
+                cause = next((case.message for case in exercise.cases if case.status == "stopped"), "")
+                flags.append(
+                    cause.partition(", at ")[0].rstrip(".") + "."
+                    if cause
+                    else f"`{exercise.name}` was stopped."
+                )
+        if self.entry.marked_late and not self.waived and not (self.submitted and self.due):
+            flags.append(UNTIMED)
+        return list(dict.fromkeys(flags))
+
+    def _mark_flags(self) -> list[str]:
+        flags = []
+        maxima = self.run.outline.exercises | {mark_key(q): q.points for q in self.run.outline.questions}
+        for item, mark in self.marks.items():
+            if item not in self.work:
+                flags.append(f"The mark for {item} does not count: the assignment no longer has that item.")
+            elif mark.work != self.work[item]:
+                flags.append(f"The answer to {item} has changed since it was marked. The mark still counts.")
+            elif item in maxima and (mark.points or 0) > maxima[item]:
+                flags.append(f"The mark for {item} is above its {maxima[item]:g} points.")
+        return flags

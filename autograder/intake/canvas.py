@@ -1,0 +1,70 @@
+"""Canvas's "Download Submissions": flat files called <name>_[LATE_]<user id>_<attachment id>_<file name>."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from autograder.intake.people import Student, Submission
+from autograder.intake.tree import Node
+
+AFTER_NAME = re.compile(r"_(?P<late>LATE_)?(?P<id>\d+)_(?:(?P<attachment>\d+)_|(?=(?:text|link)\.html$))")
+ANONYMOUS = re.compile(r"(?P<late>LATE_)?anon_(?P<id>[A-Za-z0-9]+)_(?:(?P<attachment>\d+)_|(?=\w+\.html$))")
+RESUBMITTED = re.compile(r"-(\d+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.py$)")
+
+
+@dataclass(frozen=True)
+class CanvasName:
+    student: str
+    name: str
+    canvas_id: str  # empty under anonymous grading
+    attachment: str | None
+    late: bool
+    file: str
+
+
+def readings(file: str, known_ids: Collection[str] = ()) -> list[CanvasName]:
+    """Likeliest first. There are several when a name ends in a number, or a file's name starts with one."""
+    if match := ANONYMOUS.match(file):
+        rest = file[match.end() :]
+        return [CanvasName(f"anon_{match['id']}", "", "", match["attachment"], bool(match["late"]), rest)]
+    found = []
+    for start in range(len(file)):
+        name, match = file[:start], AFTER_NAME.match(file, start)
+        if match and re.fullmatch(r"\w*", name) and name == name.lower():
+            student, late = f"{name}_{match['id']}", bool(match["late"])
+            found.append(
+                CanvasName(student, name, match["id"], match["attachment"], late, file[match.end() :])
+            )
+    found = [each for each in found if each.canvas_id in known_ids] or found
+    return [each for each in found if len(each.canvas_id) > 2] or found
+
+
+def is_canvas(nodes: Sequence[Node]) -> bool:
+    """Dates in file names can look alike, but Canvas never repeats an attachment's id or shares a user's."""
+    names = [found[0] for node in nodes if not node.is_folder and (found := readings(node.name))]
+    attachments = [name.attachment for name in names if name.attachment]
+    named = {name.student: name.canvas_id for name in names if name.canvas_id}
+    distinct = len(set(attachments)) == len(attachments) and len(set(named.values())) == len(named)
+    return distinct and bool(names) and 2 * len(names) >= len(nodes)
+
+
+def from_canvas(nodes: Sequence[Node], known_ids: Collection[str]) -> tuple[list[Submission], list[Node]]:
+    """The submissions, and whatever Canvas did not name."""
+    submissions: dict[str, Submission] = {}
+    others = []
+    for node in nodes:
+        if node.is_folder or not (found := readings(node.name, known_ids)):
+            others.append(node)
+            continue
+        name = found[0]
+        student = Student(name.student, name.name, canvas_id=name.canvas_id)
+        submission = submissions.setdefault(name.student, Submission([student], []))
+        # Canvas renames a resubmitted helpers.py to helpers-1.py, which the notebook could not import.
+        submission.files.append((node, RESUBMITTED.sub("", name.file)))
+        submission.marked_late |= name.late
+        if len(found) > 1:
+            submission.students[0].canvas_id = ""
+            submission.flags.append(
+                f"It is unclear which number in {node.name} is the Canvas ID. Give --roster."
+            )
+    return list(submissions.values()), others

@@ -1,0 +1,90 @@
+"""Gradescope's "Export Submissions" and nbgrader's submitted/ tree, which both record the time."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+from autograder.errors import StaffError
+from autograder.intake.files import Upload
+from autograder.intake.people import Student, Submission
+from autograder.intake.tree import Node, child
+
+METADATA = "submission_metadata.yml"
+TIMESTAMP = "timestamp.txt"
+NO_TIME = "The time of this submission could not be read, so no late penalty was considered."
+
+
+def from_gradescope(folder: Node, metadata: Node) -> list[Submission]:
+    import yaml
+
+    # Some exports have an end-of-document marker between two submissions.
+    text = re.sub(r"^\.\.\.\s*$", "", _text(metadata), flags=re.M)
+    try:
+        # This loader builds only strings, so student numbers keep their leading zeros.
+        records = dict(yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
+    except (yaml.YAMLError, TypeError, ValueError):
+        raise StaffError(f"{METADATA} is damaged. Export the submissions from Gradescope again.") from None
+    folders = {node.name: node for node in folder.children() if node.is_folder}
+    submissions = []
+    for name in sorted({*records, *folders}):
+        record = records[name] if isinstance(records.get(name), dict) else {}
+        students = [_submitter(each, name) for each in record.get(":submitters") or []]
+        files = [(folders[name], name)] if name in folders else []
+        submission = Submission(students or [Student(name)], files, _time(record.get(":created_at", "")))
+        if not students:
+            submission.flags.append(f"{METADATA} does not say whose submission this is.")
+        elif not submission.submitted:
+            submission.flags.append(NO_TIME)
+        submissions.append(submission)
+    return submissions
+
+
+def _submitter(record: dict[str, str], folder: str) -> Student:
+    name, sid, email = (re.sub(r"^(~|null)$", "", record.get(key, "")) for key in (":name", ":sid", ":email"))
+    return Student(email or sid or f"{name}_{folder}", name, sid, email)
+
+
+def is_nbgrader(folder: Node, assignment: str) -> bool:
+    """Whether this holds <student>/<assignment>/ as `nbgrader collect` writes it."""
+    students = folder.children()
+    inside = [student.children() for student in students]
+    stamped = sum(any(child(each, TIMESTAMP) for each in nodes) for nodes in inside)
+    named = any(each.name == assignment for nodes in inside for each in nodes)
+    only_folders = all(each.is_folder for nodes in (students, *inside) for each in nodes)
+    return 2 * stamped > len(students) or (folder.name == "submitted" and named and only_folders)
+
+
+def from_nbgrader(students: Sequence[Node], assignment: str) -> tuple[list[Submission], list[Node]]:
+    """The submissions, and the students' folders that lack this assignment."""
+    names = sorted({each.name for student in students for each in student.children() if each.is_folder})
+    if assignment not in names and len(names) > 1:
+        raise StaffError(f"This nbgrader tree has {', '.join(names)}, but no assignment called {assignment}.")
+    submissions, others = [], []
+    for student in students:
+        if not (folder := child(student, assignment if assignment in names else names[0])):
+            others.append(student)
+            continue
+        stamp = child(folder, TIMESTAMP)
+        time = _time(_text(stamp)) if stamp else None
+        flags = [NO_TIME] if stamp and not time else []
+        submissions.append(Submission([Student(student.name)], [(folder, folder.name)], time, flags=flags))
+    return submissions, others
+
+
+def _text(node: Node) -> str:
+    upload = Upload()
+    node.add_to(upload)
+    return upload.files[0].data.decode("utf-8-sig", errors="replace") if upload.files else ""
+
+
+def _time(text: str) -> datetime | None:
+    """Both write a space before the zone, which is Z, an offset or a name. Without one it is UTC."""
+    with suppress(ValueError, KeyError, OSError):
+        stamp, zone = re.sub(r" (?=[-+Z][\d:]*$)", "", text.strip()), ""
+        if stamp.count(" ") == 2:
+            stamp, zone = stamp.rsplit(" ", 1)
+        time = datetime.fromisoformat(stamp)
+        return time if time.tzinfo else time.replace(tzinfo=UTC if zone in ("", "UTC") else ZoneInfo(zone))
+    return None

@@ -1,0 +1,138 @@
+"""The class list, from Canvas or Gradescope, and its match with the submissions."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+
+from autograder.errors import StaffError
+from autograder.intake.people import Student, Submission, same_name, squashed
+from autograder.intake.sheets import Row, read_rows
+
+IDENTIFIERS = ("canvas_id", "sid", "email", "login")  # the surest first
+CANVAS_COLUMN = re.compile(r"(.+) \(\d+\)")
+
+
+@dataclass
+class Roster:
+    people: list[Student] = field(default_factory=list)
+    columns: dict[str, str] = field(default_factory=dict)  # Canvas's assignments, and their points
+
+
+def read_roster(paths: Sequence[Path]) -> Roster:
+    """Rows that share an identifier are one person, so Canvas's list of groups can add to its gradebook."""
+    roster, index = Roster(), _Index([])
+    for path in paths:
+        earlier = _Index(roster.people)
+        for row in read_rows(path):
+            person = _person(row)
+            if person.name.casefold() == "points possible":
+                roster.columns |= {
+                    name: cell for name, cell in row.cells.items() if CANVAS_COLUMN.fullmatch(name)
+                }
+            elif person.id and person.name not in ("Student, Test", "Test Student"):
+                known = earlier.find(person) or [p for p in index.find(person) if p.name == person.name]
+                if known:
+                    _fill_in(known[0], person)
+                else:
+                    roster.people.append(person)
+                    index.add(person)
+        if not roster.people:
+            raise StaffError(f"{path} lists nobody. A roster needs a column ID, SID, SIS User ID or Email.")
+    return roster
+
+
+def _person(row: Row) -> Student:
+    parts = [row.get("Last Name"), row.get("First Name")]
+    name = row.get("Student", "Name", "Full Name") or ", ".join(filter(None, parts))
+    is_canvas = "Section" in row.cells and bool({"Student", "LastName"} & row.cells.keys())
+    person = Student(
+        "",
+        name,
+        sid=row.identifier("SIS User ID", "SID", "Student ID", "user_id", *([] if is_canvas else ["ID"])),
+        email=row.get("Email", "Email Address"),
+        login=row.identifier("SIS Login ID", "login_id", "Login", "Username"),
+        canvas_id=row.identifier("canvas_user_id", *(["ID"] if is_canvas else [])),
+        section=row.get("Section", "Sections"),
+        group=row.get("Group", "group_name"),
+    )
+    return replace(person, id=person.email or person.login or person.sid or person.canvas_id)
+
+
+def _fill_in(student: Student, other: Student) -> None:
+    for key, value in asdict(other).items():
+        setattr(student, key, getattr(student, key) or value)
+
+
+class _Index:
+    def __init__(self, people: Sequence[Student]) -> None:
+        self._people: dict[tuple[str, str], list[Student]] = defaultdict(list)
+        for person in people:
+            self.add(person)
+
+    def add(self, person: Student) -> None:
+        first, _, last = person.name.partition(",") if "," in person.name else person.name.rpartition(" ")
+        aliases = [*(getattr(person, kind) for kind in IDENTIFIERS), person.email.partition("@")[0]]
+        keys = {*_keys(person), *(("any", _plain(alias)) for alias in aliases if alias)}
+        keys |= {("name", squashed(name)) for name in (first + last, last + first) if squashed(name)}
+        for key in keys:
+            self._people[key].append(person)
+
+    def find(self, student: Student) -> list[Student]:
+        """A bare file name may be any identifier, or a name."""
+        keys = _keys(student) or [("any", _plain(student.id)), ("name", squashed(student.id))]
+        found = [self._people[key] for key in keys if key in self._people]
+        return min(found, key=len, default=[]) if _keys(student) else next(iter(found), [])
+
+
+def _keys(student: Student) -> list[tuple[str, str]]:
+    values = {kind: getattr(student, kind) for kind in IDENTIFIERS}
+    # Canvas's login is often the address that Gradescope knows.
+    return [("login" if kind == "email" else kind, _plain(value)) for kind, value in values.items() if value]
+
+
+def _plain(identifier: str) -> str:
+    """Excel drops a number's leading zeros."""
+    return identifier.lstrip("0") if identifier.isdigit() else identifier.casefold()
+
+
+def match(roster: Roster, submissions: Sequence[Submission]) -> tuple[list[Student], list[str]]:
+    """Fill in what the roster knows. Gives who is missing, and the submitters that it cannot place."""
+    index, unknown = _Index(roster.people), []
+    matched: list[tuple[Student, Student, Submission]] = []
+    for submission in submissions if roster.people else []:
+        for student in list(submission.students):
+            if len(found := index.find(student)) == 1:
+                matched += [(student, found[0], submission), *_group(roster, student, found[0], submission)]
+            else:
+                unknown.append(student.id)
+                several = f"{len(found)} people on the roster fit {student.id}."
+                submission.flags.append(several if found else f"{student.id} is not on the roster.")
+    counts = Counter(id(person) for _, person, _ in matched)
+    for student, person, submission in matched:
+        # The submission's own number is kept, since the roster's may have been through Excel.
+        sid = student.id if student.id.isdigit() and _plain(student.id) == _plain(person.sid) else student.sid
+        student.name, student.sid = person.name or student.name, sid
+        _fill_in(student, person)
+        if counts[id(person)] > 1:
+            submission.flags.append(f"{person.name or person.id} has more than one submission.")
+    return [person for person in roster.people if id(person) not in counts], unknown
+
+
+def _group(
+    roster: Roster, student: Student, person: Student, submission: Submission
+) -> list[tuple[Student, Student, Submission]]:
+    """Canvas files a group's work under the group's name and one member's ID. This adds the other members."""
+    if not student.canvas_id or not person.name or same_name(student.name, person.name):
+        return []
+    if not person.group or squashed(person.group) != squashed(student.name):
+        submission.flags.append(
+            f"Canvas calls this submission {student.name}, but its ID is that of {person.name}. "
+            "If it is a group's, also give Canvas's list of groups as a --roster."
+        )
+        return []
+    others = [other for other in roster.people if other.group == person.group and other is not person]
+    members = [Student(f"{student.name}_{other.canvas_id or other.id}") for other in others]
+    submission.students += members
+    return [(member, other, submission) for member, other in zip(members, others)]

@@ -1,0 +1,138 @@
+"""The class at a glance. It keeps a few numbers per student, and none of their results."""
+
+import statistics
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from autograder.grade.record import ExerciseResult
+from autograder.gradebook.book import Run
+from autograder.gradebook.standing import ADJUSTMENT, Standing
+from autograder.intake.people import Student
+
+BINS = 10
+
+
+@dataclass(frozen=True)
+class Row:
+    student: Student
+    folder: str
+    scores: dict[str, float | None]
+    written: dict[int, float | None]
+    automatic: float | None  # before overrides, marks and lateness
+    code: float
+    adjustment: float | None
+    submitted: datetime | None
+    days_late: int
+    penalty: float
+    total: float | None
+    unmarked: list[int]
+    blank: list[int]
+    overridden: list[str]
+    flags: list[str]
+
+
+@dataclass
+class Cluster:
+    """Students who went wrong in the same way."""
+
+    exercise: str
+    title: str
+    detail: str  # the hint, or one student's code
+    rows: list[Row] = field(default_factory=list)
+
+
+@dataclass
+class Overview:
+    run: Run
+    rows: list[Row] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    confinements: set[str] = field(default_factory=set)
+    in_canvas: int = 0
+    _mistakes: dict[tuple[str, str], Cluster] = field(default_factory=dict)
+    _unexplained: dict[tuple[str, str], Cluster] = field(default_factory=dict)
+
+    def add(self, standing: Standing, folder: str) -> None:
+        result = standing.graded.result
+        row = Row(
+            standing.student,
+            folder,
+            standing.scores,
+            standing.written,
+            result.score if result.complete else None,
+            standing.code,
+            standing.marked(ADJUSTMENT),
+            standing.submitted,
+            standing.late.days,
+            standing.penalty,
+            standing.total,
+            standing.unmarked,
+            [] if result.problem else standing.blank,
+            [name for name in standing.scores if standing.marked(name) is not None],
+            standing.flags,
+        )
+        self.rows.append(row)
+        self.confinements.add(result.confinement)
+        for exercise in result.exercises:
+            self._cluster(exercise, row)
+
+    def _cluster(self, exercise: ExerciseResult, row: Row) -> None:
+        name = exercise.name
+        for title, hint in exercise.hints.items():
+            self._mistakes.setdefault((name, title), Cluster(name, title, hint)).rows.append(row)
+        if (
+            exercise.fingerprint
+            and not exercise.hints
+            and exercise.status not in ("stopped", "not_started", "fault")
+        ):
+            message = next((case.message for case in exercise.cases if not case.passed), "")
+            example = Cluster(name, message[:400], exercise.code[:3000])
+            self._unexplained.setdefault((name, exercise.fingerprint), example).rows.append(row)
+
+    @property
+    def mistakes(self) -> list[Cluster]:
+        return sorted(self._mistakes.values(), key=lambda cluster: -len(cluster.rows))
+
+    @property
+    def unexplained(self) -> list[Cluster]:
+        return sorted(self._unexplained.values(), key=lambda cluster: -len(cluster.rows))
+
+    @property
+    def flagged(self) -> list[Row]:
+        return [row for row in self.rows if row.flags]
+
+    @property
+    def complete(self) -> bool:
+        return all(row.total is not None for row in self.rows)
+
+    @property
+    def unmarked(self) -> int:
+        return sum(len(row.unmarked) for row in self.rows)
+
+    @property
+    def code_points(self) -> float:
+        return round(sum(self.run.outline.exercises.values()), 4)
+
+    @property
+    def out_of(self) -> float:
+        """Until a written answer is marked, totals are shown out of the points for code."""
+        any_marked = any(points is not None for row in self.rows for points in row.written.values())
+        return self.run.outline.points if any_marked else self.code_points
+
+    @property
+    def median(self) -> float | None:
+        totals = [row.total for row in self.rows if row.total is not None]
+        return statistics.median(totals) if totals else None
+
+    @property
+    def histogram(self) -> list[int]:
+        """How many totals fall in each tenth of the points. Full marks are in the last."""
+        shares = [row.total / self.out_of for row in self.rows if row.total is not None]
+        counts = Counter(min(int(round(share * BINS, 6)), BINS - 1) for share in shares)
+        return [counts[index] for index in range(BINS)]
+
+    def outcomes(self, exercise: str) -> tuple[int, int, int]:
+        """How many students have full marks, some, and none."""
+        scores = [score for row in self.rows if (score := row.scores[exercise]) is not None]
+        full = sum(score >= self.run.outline.exercises[exercise] - 1e-4 for score in scores)
+        return full, len(scores) - full - scores.count(0), scores.count(0)

@@ -1,0 +1,58 @@
+"""The class report and each student's feedback, as pages that stand alone."""
+
+import functools
+import re
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import jinja2
+from markupsafe import Markup, escape
+
+from autograder.gradebook.standing import ADJUSTMENT, Standing, mark_key
+from autograder.report.overview import Overview
+from autograder.report.wording import NOT_YOUR_FAULT, follow_through_note
+
+
+def feedback(standing: Standing) -> bytes:
+    return _render("feedback.html", standing=standing, run=standing.run, result=standing.graded.result)
+
+
+def report(overview: Overview) -> bytes:
+    return _render("report.html", overview=overview, run=overview.run)
+
+
+def points(value: float | None) -> str:
+    return "–" if value is None else f"{round(value + 1e-9, 2) + 0.0:g}"
+
+
+def level(score: float | None, maximum: float) -> str:
+    """A class for the style sheet."""
+    if score is None:
+        return "open"
+    return "full" if score >= maximum - 1e-4 else "part" if score > 0 else "none"
+
+
+def _with_code(text: str) -> Markup:
+    """Escaped, with `names` set as code."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
+
+
+@functools.cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters |= {"points": points, "code": _with_code, "quoted": functools.partial(quote, safe="")}
+    environment.globals |= {"level": level, "mark_key": mark_key, "follow_through_note": follow_through_note}
+    environment.globals |= {"ADJUSTMENT": ADJUSTMENT, "NOT_YOUR_FAULT": NOT_YOUR_FAULT}
+    return environment
+
+
+def _render(template: str, **values: Any) -> bytes:
+    return _environment().get_template(template).render(values).encode(errors="replace")

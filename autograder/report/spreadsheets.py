@@ -1,0 +1,113 @@
+"""grades.csv, and the file that Canvas's gradebook imports."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterable
+
+from autograder.errors import StaffError
+from autograder.gradebook.standing import written_item
+from autograder.intake.people import squashed
+from autograder.intake.roster import CANVAS_COLUMN
+from autograder.report.overview import Overview
+
+Cell = str | float | None
+
+
+def grades(overview: Overview) -> bytes:
+    outline = overview.run.outline
+    lines: list[list[Cell]] = [
+        ["student", *outline.exercises, "total", *map(written_item, outline.questions), "adjustment"]
+        + ["late_penalty", "days_late", "submitted", "autograded", "name", "sid", "email", "flags"]
+    ]
+    for row in overview.rows:
+        student, submitted = row.student, row.submitted and row.submitted.isoformat(timespec="seconds")
+        lines.append(
+            [student.id, *row.scores.values(), row.total, *row.written.values(), row.adjustment]
+            + [row.penalty, row.days_late, submitted, row.automatic, student.name, student.sid, student.email]
+            + [" ".join(row.flags)]
+        )
+    return _to_bytes(lines)
+
+
+def canvas(overview: Overview) -> bytes | None:
+    """Canvas takes a blank as a change, so whoever has no total has no row. None if no ID is known."""
+    run = overview.run
+    keys = [
+        (row.student.canvas_id, "" if row.student.canvas_id else row.student.sid) for row in overview.rows
+    ]
+    if not any(map(any, keys)):
+        return None
+    counts, lines, left_out = Counter(keys), list[list[Cell]](), []
+    for row, (canvas_id, sid) in zip(overview.rows, keys):
+        student = row.student
+        if (
+            row.total is None
+            or not (canvas_id or sid)
+            or counts[canvas_id, sid] > 1
+            or student.id in run.unknown
+        ):
+            left_out.append(student.id)
+        else:
+            lines.append(
+                [
+                    student.name,
+                    canvas_id,
+                    student.sid,
+                    student.login,
+                    student.section,
+                    round(row.total + 1e-9, 2),
+                ]
+            )
+    overview.in_canvas = len(lines)
+    if left_out:
+        overview.notices.append(
+            f"Left out of canvas.csv, for want of a total or a sure ID: {', '.join(left_out)}."
+        )
+    column = _column(overview)
+    head: list[list[Cell]] = [["Student", "ID", "SIS User ID", "SIS Login ID", "Section", column]]
+    if not CANVAS_COLUMN.fullmatch(column):
+        head.append(["Points Possible", "", "", "", "", run.outline.points])
+    return _to_bytes([*head, *lines])
+
+
+def canvas_columns(wanted: Iterable[str], columns: Iterable[str]) -> list[str]:
+    names = set(map(squashed, wanted))
+    return [each for each in columns if names & {squashed(each), squashed(each.rpartition(" (")[0])}]
+
+
+def require_column(wanted: str, columns: Iterable[str]) -> None:
+    if wanted and columns and len(canvas_columns([wanted], columns)) != 1:
+        raise StaffError(f'"{wanted}" is not one of the roster\'s columns: {", ".join(columns)}.')
+
+
+def _column(overview: Overview) -> str:
+    run, columns = overview.run, overview.run.roster.columns
+    found = canvas_columns(
+        [run.canvas_column] if run.canvas_column else [run.assignment, run.outline.title], columns
+    )
+    if len(found) != 1:
+        if not run.canvas_column:
+            overview.notices.append(
+                f'canvas.csv calls the assignment "{run.outline.title}". '
+                "If Canvas calls it something else, give that as --canvas-column."
+            )
+        return run.canvas_column or run.outline.title
+    theirs = columns[found[0]].replace(",", ".")
+    if theirs.replace(".", "", 1).isdigit() and float(theirs) != run.outline.points:
+        overview.notices.append(
+            f"Canvas has {theirs} points for {found[0]}, and the totals are out of {run.outline.points:g}."
+        )
+    return found[0]
+
+
+def _to_bytes(lines: Iterable[Iterable[Cell]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_cell, line) for line in lines)
+    return text.getvalue().encode(errors="replace")
+
+
+def _cell(value: Cell) -> str:
+    if isinstance(value, str):  # the quote keeps a spreadsheet from running it as a formula
+        return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
+    return "" if value is None else f"{value:.10g}"

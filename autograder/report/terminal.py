@@ -1,0 +1,129 @@
+"""What `cpsy grade` prints. Names and messages are never read as markup or as escape codes."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+from rich.table import Table
+from rich.text import Text
+
+from autograder.report.overview import Overview
+from autograder.report.pages import level, points
+
+MAX_ROWS = 40  # a larger class gets only the table of exercises
+MAX_LISTED = 15
+COLOURS = {"full": "green", "part": "yellow", "none": "red", "open": "magenta"}
+
+
+def say(*lines: str, style: str = "") -> None:
+    for line in lines:
+        Console().print(_text(line, style), soft_wrap=True)
+
+
+@contextmanager
+def progress(total: int) -> Iterator[Callable[[], None]]:
+    console = Console(stderr=True)
+    columns = ("Grading", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("", total=total)
+        yield lambda: bar.advance(task)
+
+
+def show_class(overview: Overview) -> None:
+    _print(_students(overview) if len(overview.rows) <= MAX_ROWS else _exercises(overview))
+    if mistakes := overview.mistakes[:3]:
+        say("Most common mistakes", style="bold")
+        say(*(f"  {each.exercise}: {each.title} ({len(each.rows)})" for each in mistakes))
+    if flagged := overview.flagged:
+        say("For a person to look at", style="bold")
+        say(*(f"  {row.student.id}: {' '.join(row.flags)}" for row in flagged[:MAX_LISTED]))
+        if len(flagged) > MAX_LISTED:
+            say(f"  and {len(flagged) - MAX_LISTED} more, in the report")
+    if missing := overview.run.missing:
+        say("On the roster, with no submission", style="bold")
+        say("  " + "; ".join(person.name or person.id for person in missing))
+    if unknown := overview.run.unknown:
+        say("Not found on the roster", style="bold")
+        say("  " + "; ".join(unknown))
+
+
+def show_run(overview: Overview, graded: int, found: int, departed: Sequence[str]) -> None:
+    if moved := overview.run.moved if graded else []:
+        say("Scores that moved", style="bold")
+        say(
+            *(
+                f"  {m.student}, {m.exercise}: {points(m.before)} to {points(m.after)} ({m.cause})"
+                for m in moved
+            )
+        )
+    unchanged = f", and kept {found - graded} unchanged" if graded < found else ""
+    say("", f"Graded {graded} submission{'' if graded == 1 else 's'}{unchanged}.")
+    for confinement in sorted(overview.confinements):
+        say(f"Student code ran in {confinement}.", style="red" if "NOT protected" in confinement else "")
+    if departed:
+        say(
+            f"No longer in the grades, as they are not among these submissions: {', '.join(departed)}. "
+            "Their marks are kept. To add to a class, grade all of it again and then the new work with --add.",
+            style="yellow",
+        )
+
+
+def show_files(overview: Overview, out: Path) -> None:
+    say(*overview.notices, style="yellow")
+    if overview.unmarked:
+        say(
+            f"Written answers that count as 0 until they are marked: {overview.unmarked}. Run `cpsy formgrader {out}`."
+        )
+    if not overview.complete:
+        say("Some totals are blank, because the grader failed. Mend the cause and grade again.", style="red")
+    say(
+        f"Report:   {out / 'report.html'}",
+        f"Grades:   {out / 'grades.csv'}",
+        f"Feedback: {out / 'feedback.zip'}",
+    )
+    if overview.in_canvas:
+        say(f"Canvas:   {out / 'canvas.csv'}")
+
+
+def _students(overview: Overview) -> Table:
+    exercises = overview.run.outline.exercises
+    table = _table("student", *exercises, f"total / {points(overview.out_of)}")
+    for row in overview.rows:
+        cells = [
+            Text(points(row.scores[name]), COLOURS[level(row.scores[name], maximum)])
+            for name, maximum in exercises.items()
+        ]
+        table.add_row(_text(row.student.id), *cells, Text(points(row.total), "bold"))
+    return table
+
+
+def _exercises(overview: Overview) -> Table:
+    table = _table("exercise", "full marks", "some", "none")
+    for name in overview.run.outline.exercises:
+        table.add_row(name, *map(str, overview.outcomes(name)))
+    table.caption = f"Median total: {points(overview.median)} of {points(overview.out_of)}"
+    return table
+
+
+def _table(first: str, *others: str) -> Table:
+    table = Table(first, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for heading in others:
+        table.add_column(heading, justify="right")
+    return table
+
+
+def _print(table: Table) -> None:
+    console = Console()
+    if not console.is_terminal:
+        console.width = 250
+    for column in table.columns:
+        column.overflow = "fold"
+    console.print(table)
+
+
+def _text(text: str, style: str = "") -> Text:
+    return Text(re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", text), style)
