@@ -82,9 +82,11 @@ def build_key(
         code = statements_of(references[name]) + statements_of(check.calling.probe)
         preload |= dict.fromkeys(libraries(code, {}, settings.packages))
         budget = max(seconds[name], STAFF_SECONDS)
+        imported: list[str] = []
         with Seat(sandbox, settings.packages, list(preload)) as seat:
-            check = _with_expected(assignment, check, seat, budget)
-            preload |= dict.fromkeys(seat.new_modules())
+            check = _with_expected(assignment, check, seat, budget, imported)
+        preload |= dict.fromkeys(imported)
+        with Seat(sandbox, settings.packages, list(preload)) as seat:
             checks[name] = _with_mistakes(assignment, check, seat, budget)
     others = [other for other in assignment.course.assignments.values() if other is not assignment]
     return AnswerKey(
@@ -169,31 +171,33 @@ def _holds_opaque(value: Any) -> bool:
     return isinstance(value, plain.Opaque)
 
 
-def _outcomes(
-    assignment: Assignment, check: Check, source: str, seat: Seat, seconds: float, who: str
-) -> list[Outcome]:
-    path = assignment.check_paths[check.name]
+def _job(assignment: Assignment, check: Check, source: str, who: str) -> Job:
     plan = plan_of(assignment, check.name, source)
     if plan.problem:
-        raise StaffError(f"{path}: {who} cannot run. {plan.problem}")
-    outcomes = seat.attempt(Job(plan, check.calling, check.cases), Budget(seconds)).outcomes
+        raise StaffError(f"{who} cannot run. {plan.problem}")
+    return Job(plan, check.calling, check.cases)
+
+
+def _outcomes(job: Job, seat: Seat, seconds: float, who: str) -> list[Outcome]:
+    outcomes = seat.attempt(job, Budget(seconds)).outcomes
     if outcomes[-1].stopped:
-        raise StaffError(f"{path}: {who} {outcomes[-1].stopped}.")
+        raise StaffError(f"{who} {outcomes[-1].stopped}.")
     return outcomes
 
 
-def _with_expected(assignment: Assignment, check: Check, seat: Seat, seconds: float) -> Check:
-    source, path = variants.reference_source(assignment, check.name), assignment.check_paths[check.name]
+def _with_expected(
+    assignment: Assignment, check: Check, seat: Seat, seconds: float, imported: list[str]
+) -> Check:
+    who = f"{assignment.check_paths[check.name]}: the reference"
+    job = _job(assignment, check, variants.reference_source(assignment, check.name), who)
     cases = []
-    for case, outcome in zip(
-        check.cases, _outcomes(assignment, check, source, seat, seconds, "the reference")
-    ):
+    for case, outcome in zip(check.cases, _outcomes(replace(job, imported=imported), seat, seconds, who)):
         case = replace(case, expected=outcome.value)
         problem = f"{outcome.error}: {outcome.text}" if outcome.error else ""
         if _holds_opaque(outcome.value):
             problem = "It returns an object that is not plain data, which cannot be compared; see `probe`."
-        if problem := problem or _judged(check, case, outcome, path, "the reference").message:
-            raise StaffError(f'{path}: the reference fails the case "{case.title}". {problem}')
+        if problem := problem or _judged(check, case, outcome, who).message:
+            raise StaffError(f'{who} fails the case "{case.title}". {problem}')
         cases.append(case)
     return replace(check, cases=cases)
 
@@ -201,20 +205,16 @@ def _with_expected(assignment: Assignment, check: Check, seat: Seat, seconds: fl
 def _with_mistakes(assignment: Assignment, check: Check, seat: Seat, seconds: float) -> Check:
     file = assignment.checks(check.name)
     for mistake in file.exercise.mistakes:
-        source, who = (
-            variants.mistake_source(assignment, check.name, mistake),
-            f'the mistake "{mistake.title}"',
-        )
-        for case, outcome in zip(check.cases, _outcomes(assignment, check, source, seat, seconds, who)):
-            if not _judged(check, case, outcome, file.path, who).passed:
+        who = f'{file.path}: the mistake "{mistake.title}"'
+        job = _job(assignment, check, variants.mistake_source(assignment, check.name, mistake), who)
+        for case, outcome in zip(check.cases, _outcomes(job, seat, seconds, who)):
+            if not _judged(check, case, outcome, who).passed:
                 case.mistakes[mistake.title] = replace(outcome, place="", line=0, printed="")
     return check
 
 
-def _judged(check: Check, case: FrozenCase, outcome: Outcome, path: Path, who: str) -> Verdict:
+def _judged(check: Check, case: FrozenCase, outcome: Outcome, who: str) -> Verdict:
     try:
         return judge(check, case, outcome)
     except Exception as error:
-        raise StaffError(
-            f'{path}: `measure` raised {error!r} for {who}, on the case "{case.title}".'
-        ) from None
+        raise StaffError(f'{who} makes `measure` raise {error!r}, on the case "{case.title}".') from None

@@ -19,6 +19,7 @@ class Job:
     cases: Sequence[FrozenCase]
     modules: dict[str, str] = field(default_factory=dict)
     provided: Mapping[str, str] = field(default_factory=dict)  # references that stand in for helpers
+    imported: list[str] | None = None  # for trusted code: gets the modules that it loads as it runs
 
 
 class Seat:
@@ -39,6 +40,8 @@ class Seat:
                     if worker.ask("provide", name, source).stopped:
                         raise StaffError(f"The reference for `{name}` could not be loaded as a helper.")
                 result = attempt(worker, job.plan, job.calling, job.cases)
+                if job.imported is not None:
+                    job.imported.extend(worker.ask("new_modules").value or [])
         finally:
             if worker.spoilt:
                 self.close()
@@ -48,10 +51,6 @@ class Seat:
             # When that is noticed varies from run to run, and the score must not.
             return Attempt([Outcome(stopped=worker.stopped)], result.failed_statements)
         return result
-
-    def new_modules(self) -> list[str]:
-        """What trusted code has imported since the fork."""
-        return self._worker.ask("new_modules").value if self._worker else []
 
     def close(self) -> None:
         worker, self._worker = self._worker, None
