@@ -20,7 +20,7 @@ from cpsy_core.checking import plain
 from cpsy_core.checking.frozen import Check, FrozenCase
 
 WINDOW, SHORTEST = 16, 8  # tokens; a reference shorter than a window is searched for whole
-MIN_TELLING = 3  # tokens of a window that are neither variables nor punctuation
+MIN_WEIGHT = 3  # a lighter window is an idiom, such as a loop over a zip
 RUN = 4  # hidden numbers in a row
 TOKEN = re.compile(r"\.?[A-Za-z_]\w*|\d[\d.]*(?:e-?\d+)?|[^\s\w#`'\"\\]")
 DECIMAL = re.compile(r"-?\d+\.\d{3,}(?:e[-+]?\d+)?")
@@ -64,7 +64,7 @@ class Handout:
         size = min(WINDOW, len(secret))
         wanted = defaultdict(set)
         for window in _windows(secret, size) if size >= SHORTEST else []:
-            if sum(not _is_variable(token) and token not in "()[],:=" for token in window) >= MIN_TELLING:
+            if sum(map(_weight, window)) >= MIN_WEIGHT:
                 wanted[tuple(map(_blanked, window))].add(_renamed(window))
         assignments = self.assignment.course.assignments.values()
         declared = {
@@ -153,6 +153,13 @@ def _windows(items: Sequence[Any], size: int) -> Iterator[tuple[Any, ...]]:
 
 def _is_variable(token: str) -> bool:
     return token.isidentifier() and token not in FIXED_NAMES
+
+
+def _weight(token: str) -> float:
+    """Operators, numbers and attributes say most about a computation."""
+    if _is_variable(token) or token in "()[],:=":
+        return 0
+    return 0.5 if token in FIXED_NAMES else 1
 
 
 def _blanked(token: str) -> str:
