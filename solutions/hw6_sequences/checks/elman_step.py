@@ -1,0 +1,81 @@
+import torch
+
+from autograder.checks import Case, Exercise, Mistake, require
+
+
+def draw(rng, batch, features, hidden):
+    shapes = [(batch, features), (batch, hidden), (hidden, features), (hidden, hidden), (hidden,)]
+    return [rng.normal(0, 0.6, shape) for shape in shapes]
+
+
+def public(rng):
+    yield Case("one example, two units", *draw(rng, 1, 1, 2))
+    yield Case("a batch, three features and four units", *draw(rng, 5, 3, 4))
+
+
+def hidden(rng):
+    yield Case("one feature, as in the forecast", *draw(rng, 8, 1, 16))
+    yield Case("more features than units", *draw(rng, 4, 7, 3))
+    yield Case("as many examples as features and units", *draw(rng, 4, 4, 4))
+    yield Case("one example", *draw(rng, 1, 2, 5))
+
+
+def probe(answer, x, h, W_x, W_h, b):
+    arrays = {"x": x, "h": h, "W_x": W_x, "W_h": W_h, "b": b}
+    given = {name: torch.tensor(array).float().requires_grad_() for name, array in arrays.items()}
+    # Clones, so that an answer which works in place is told so, and not given autograd's error.
+    passed = [tensor.clone() for tensor in given.values()]
+    state = answer(*passed)
+    require(torch.is_tensor(state), "Return the next state, as one torch tensor.")
+    require(all(map(torch.equal, passed, given.values())), "Your code changed one of its arguments.")
+    require(state.requires_grad, "No gradient can flow through your result. Use torch operations throughout.")
+    slopes = torch.autograd.grad(state.exp().sum(), list(given.values()), materialize_grads=True)
+    return {"next state": state} | {f"gradient of {name}": slope for name, slope in zip(given, slopes)}
+
+
+def one_matrix(x, h, W_x, W_h, b):
+    drive = torch.nn.functional.linear(torch.cat([x, h], 1), torch.cat([W_x, W_h], 1), b)
+    return 2 * torch.sigmoid(2 * drive) - 1
+
+
+exercise = Exercise(
+    points=9,
+    public=public,
+    hidden=hidden,
+    probe=probe,
+    atol=5e-5,
+    forbidden=[
+        *(f"torch.nn.{layer}" for layer in ("RNNCell", "RNN", "LSTMCell", "LSTM")),
+        *(f"{home}.{name}" for home in ("torch", "torch._VF") for name in ("rnn_tanh_cell", "rnn_tanh")),
+    ],
+    alternatives=[one_matrix],
+    mistakes=[
+        Mistake(
+            "recurrent weights the wrong way round",
+            "`W_h` is square, so both orientations run. Yours sends each weight from unit i to unit j.",
+            {"W_h.T": "W_h"},
+        ),
+        Mistake(
+            "no nonlinearity",
+            "Your step is linear. What keeps each unit between -1 and 1?",
+            {"torch.tanh(": "("},
+        ),
+        Mistake(
+            "sigmoid for tanh",
+            "Your states lie between 0 and 1. Elman units here range from -1 to 1.",
+            {"torch.tanh(": "torch.sigmoid("},
+        ),
+        Mistake("no bias", "The bias never enters your step.", {" + b)": ")"}),
+        Mistake(
+            "bias outside the tanh",
+            "The bias is part of a unit's input, so it is added before the squashing.",
+            {" + b)": ") + b"},
+        ),
+        Mistake(
+            "the old state is detached",
+            "Your values are right, but no gradient reaches the previous state, so nothing can be learned "
+            "across time.",
+            {"h @": "h.detach() @"},
+        ),
+    ],
+)

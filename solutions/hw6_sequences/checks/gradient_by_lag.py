@@ -1,0 +1,92 @@
+import torch
+
+from autograder.checks import Case, Exercise, Mistake, require
+
+
+def draw(rng, batch, time, features):
+    return rng.normal(0, 0.7, (time, features)), rng.normal(size=(batch, time, features))
+
+
+def public(rng):
+    yield Case("three sequences of one feature", *draw(rng, 3, 5, 1))
+    yield Case("several features", *draw(rng, 4, 6, 3))
+    yield Case("a second call with the same tensor", *draw(rng, 3, 4, 2), calls=2)
+
+
+def hidden(rng):
+    yield Case("thirty steps", *draw(rng, 16, 30, 1))
+    yield Case("one sequence", *draw(rng, 1, 8, 3))
+    yield Case("all three sizes equal", *draw(rng, 4, 4, 4))
+    yield Case("one step", *draw(rng, 5, 1, 2))
+    yield Case("three calls with the same tensor", *draw(rng, 6, 7, 2), calls=3)
+
+
+def probe(answer, network, inputs, calls=1):
+    """`network` arrives as the weights of a small model."""
+    weights = torch.nn.Parameter(torch.tensor(network).float())
+    model = torch.nn.Module()
+    model.weights = weights
+    model.forward = lambda sequences: (sequences * weights).sum(2).mul(2).sin().sum(1)
+    tensor = torch.tensor(inputs).float()
+    for _ in range(calls):
+        sizes = answer(model, tensor)
+    require(torch.equal(tensor, torch.tensor(inputs).float()), "Your code changed the values of `inputs`.")
+    return sizes
+
+
+def sequence_by_sequence(network, inputs):
+    total = 0
+    for sequence in inputs:
+        leaf = sequence[None].clone().requires_grad_(True)
+        network(leaf)[0].backward()
+        total = total + leaf.grad[0].square().sum(-1).sqrt()
+    return total.numpy()[::-1] / len(inputs)
+
+
+exercise = Exercise(
+    points=11,
+    public=public,
+    hidden=hidden,
+    probe=probe,
+    atol=1e-5,
+    alternatives=[sequence_by_sequence],
+    mistakes=[
+        Mistake(
+            "in order of time",
+            "Your sizes are right, but entry 0 belongs to the first input. It should be zero steps back from the end.",
+            {".flip(0)": ""},
+        ),
+        Mistake(
+            "averages before taking lengths",
+            "Gradients of different sequences point different ways, and cancel in your average. "
+            "Which comes first, the length or the mean?",
+            {".norm(dim=2).mean(dim=0)": ".mean(dim=0).norm(dim=1)"},
+        ),
+        Mistake(
+            "divides by the batch twice",
+            "Your sizes are too small by the number of sequences. Differentiating a mean already divides by it.",
+            {"network(watched).sum()": "network(watched).mean()"},
+        ),
+        Mistake(
+            "sums over the batch",
+            "Your sizes grow with the number of sequences. The formula averages over them.",
+            {".mean(dim=0)": ".sum(dim=0)"},
+        ),
+        Mistake(
+            "squared length",
+            "You average squared lengths. A Euclidean length ends with a square root.",
+            {".norm(dim=2)": ".square().sum(dim=2)"},
+        ),
+        Mistake(
+            "gradients pile up between calls",
+            "Your first call is right, and later ones are too large: `backward` adds to whatever `.grad` "
+            "the caller's tensor already holds.",
+            {
+                "inputs.detach()": "inputs",
+                "(slopes,) = torch.autograd.grad(network(watched).sum(), watched)": (
+                    "network(watched).sum().backward(); slopes = watched.grad"
+                ),
+            },
+        ),
+    ],
+)

@@ -1,0 +1,106 @@
+from collections import Counter
+
+import numpy as np
+import torch
+from torch import nn
+
+from autograder.checks import Case, Exercise, Mistake
+
+
+def draw(rng, n, classes, unseen=()):
+    """Noise that names its class by a clear margin, once both networks have permuted it."""
+    first, second = rng.permutation(classes), rng.permutation(classes)
+    drawn = [label for label in range(classes) if label not in unseen]
+    shares = np.arange(1, len(drawn) + 1)
+    labels = rng.choice(drawn, n, p=rng.permutation(shares) / shares.sum())
+    scores = rng.uniform(0, 1, (n, classes)) + 1.5 * np.eye(classes)[labels]
+    return first, second, scores[:, np.argsort(first[second])]
+
+
+def public(rng):
+    yield Case("three classes", *draw(rng, 30, 3))
+    yield Case("classes that are never drawn", *draw(rng, 40, 6, unseen=(2, 5)))
+    yield Case("networks in training mode", *draw(rng, 60, 4), training=True)
+
+
+def hidden(rng):
+    yield Case("ten classes", *draw(rng, 300, 10))
+    yield Case("the first and last classes are never drawn", *draw(rng, 50, 7, unseen=(0, 6)))
+    yield Case("a generator that draws one class", *draw(rng, 20, 4, unseen=(0, 2, 3)))
+    yield Case("one image", *draw(rng, 1, 5))
+    yield Case("twelve classes, in training mode", *draw(rng, 200, 12), training=True)
+
+
+class Blinking(nn.Module):
+    """Like dropout, but the same on every run: in training mode it silences every `period`-th input."""
+
+    def __init__(self, period):
+        super().__init__()
+        self.period = period
+
+    def forward(self, inputs):
+        return inputs * (torch.arange(inputs.shape[1]) % self.period > 0) if self.training else inputs
+
+
+def probe(answer, generator, classifier, noise, training=False):
+    """Each network arrives as a permutation of its inputs."""
+
+    def network(order, period):
+        layer = nn.Linear(len(order), len(order), bias=False)
+        layer.weight.data = torch.eye(len(order))[order]
+        return nn.Sequential(layer, Blinking(period)).train(training)
+
+    return answer(network(generator, 2), network(classifier, 3), torch.tensor(noise).float())
+
+
+def one_at_a_time(generator, classifier, noise):
+    pipeline = nn.Sequential(generator, classifier).train(False)
+    with torch.no_grad():
+        rows = [pipeline(row[None])[0].tolist() for row in noise]
+    tally = Counter(row.index(max(row)) for row in rows)
+    return [tally[label] for label in range(len(rows[0]))]
+
+
+exercise = Exercise(
+    points=8,
+    public=public,
+    hidden=hidden,
+    probe=probe,
+    alternatives=[one_at_a_time],
+    mistakes=[
+        Mistake(
+            "the last classes are missing",
+            "Your counts stop at the highest class that was drawn. Those after it need their zeros too.",
+            {", minlength=scores.shape[1]": ""},
+        ),
+        Mistake(
+            "only the classes that were drawn",
+            "Classes that were never drawn have dropped out, and they are the ones that we are looking for.",
+            {
+                "torch.bincount(scores.argmax(dim=1), minlength=scores.shape[1])": (
+                    "scores.argmax(dim=1).unique(return_counts=True)[1]"
+                )
+            },
+        ),
+        Mistake(
+            "always ten classes",
+            "Not every classifier has ten classes. Its scores tell you how many it has.",
+            {"minlength=scores.shape[1]": "minlength=10"},
+        ),
+        Mistake(
+            "wrong axis",
+            "You find the best image for each class. Each image should vote for its best class.",
+            {"dim=1": "dim=0"},
+        ),
+        Mistake(
+            "left in training mode",
+            "Your counts are right only when the networks arrive in evaluation mode. `no_grad` does not switch modes.",
+            {"    generator.eval()\n": "", "    classifier.eval()\n": ""},
+        ),
+        Mistake(
+            "the generator is left in training mode",
+            "The classifier is in evaluation mode, but the generator has layers that depend on the mode too.",
+            {"    generator.eval()\n": ""},
+        ),
+    ],
+)

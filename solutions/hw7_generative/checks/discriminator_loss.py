@@ -1,0 +1,87 @@
+import numpy as np
+import torch
+
+from autograder.checks import Case, Exercise, Mistake, require
+
+
+def draw(rng, n_real, n_fake):
+    return rng.uniform(-2, 4, (n_real, 1)), rng.uniform(-4, 2, (n_fake, 1))
+
+
+def public(rng):
+    yield Case("equal batches", *draw(rng, 4, 4))
+    yield Case("batches of different sizes", *draw(rng, 3, 5))
+    yield Case("logits of 200", np.array([[-200.0], [200.0]]), np.array([[200.0], [-200.0], [1.0]]))
+
+
+def hidden(rng):
+    yield Case("large batches", *draw(rng, 64, 64))
+    yield Case("one of each", *draw(rng, 1, 1))
+    yield Case("more real samples than fakes", *draw(rng, 9, 2))
+    yield Case("sure and wrong", rng.uniform(-200, -120, (4, 1)), rng.uniform(120, 200, (3, 1)))
+
+
+def probe(answer, real_logits, fake_logits):
+    given = [torch.tensor(array).float().requires_grad_() for array in (real_logits, fake_logits)]
+    # Clones, so that an answer which works in place is told so, and not given autograd's error.
+    passed = [tensor.clone() for tensor in given]
+    loss = answer(*passed)
+    require(all(map(torch.equal, passed, given)), "Your code changed one of its arguments.")
+    require(torch.is_tensor(loss) and loss.requires_grad, "Return a tensor through which gradients can flow.")
+    slopes = torch.autograd.grad(loss.sum(), given, materialize_grads=True)
+    return {"loss": loss, "gradient of real_logits": slopes[0], "gradient of fake_logits": slopes[1]}
+
+
+def as_a_classifier(real_logits, fake_logits):
+    entropy = torch.nn.BCEWithLogitsLoss()
+    return entropy(real_logits, torch.ones_like(real_logits)) + entropy(
+        fake_logits, torch.zeros_like(fake_logits)
+    )
+
+
+exercise = Exercise(
+    points=8,
+    public=public,
+    hidden=hidden,
+    probe=probe,
+    atol=1e-5,
+    alternatives=[as_a_classifier],
+    mistakes=[
+        Mistake(
+            "real and fake are swapped",
+            "Your loss is low when fakes get high logits. A high logit should mean real.",
+            {"(real_logits)": "(-real_logits)", "(-fake_logits)": "(fake_logits)"},
+        ),
+        Mistake(
+            "wrong sign",
+            "You return what the discriminator wants to make large. An optimizer makes its loss small.",
+            {"= -nn": "= nn"},
+        ),
+        Mistake(
+            "one mean over both batches",
+            "You pool the real and the fake samples. Each batch has its own mean, and the two means are added.",
+            {"on_real.mean() + on_fake.mean()": "torch.cat([on_real, on_fake]).mean()"},
+        ),
+        Mistake(
+            "sums over the batch",
+            "Your loss grows with the size of the batches. The formula takes means.",
+            {".mean()": ".sum()"},
+        ),
+        Mistake(
+            "logarithm of a rounded sigmoid",
+            "Moderate logits work, but a large one rounds the sigmoid to 0 or 1 before you take the logarithm. "
+            "Work from the logits in one step.",
+            {"nn.functional.logsigmoid(": "(lambda s: s.sigmoid().log())("},
+        ),
+        Mistake(
+            "cross-entropy of probabilities",
+            "Moderate logits work, but a loss that is given probabilities is capped, and loses its gradient, once "
+            "the sigmoid rounds off. Work from the logits in one step.",
+            {
+                "-nn.functional.logsigmoid(": (
+                    "(lambda s: nn.functional.binary_cross_entropy(s.sigmoid(), torch.ones_like(s)))("
+                )
+            },
+        ),
+    ],
+)

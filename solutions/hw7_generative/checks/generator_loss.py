@@ -1,0 +1,79 @@
+import numpy as np
+import torch
+
+from autograder.checks import Case, Exercise, Mistake, require
+
+
+def public(rng):
+    yield Case("one fake", np.array([[-1.0]]))
+    yield Case("a batch", rng.uniform(-4, 3, (5, 1)))
+    yield Case("logits of 200", np.array([[-200.0], [200.0], [1.0]]))
+
+
+def hidden(rng):
+    yield Case("a large batch", rng.uniform(-4, 3, (64, 1)))
+    yield Case("fakes that are caught", rng.uniform(-6, -2, (7, 1)))
+    yield Case("fakes that pass", rng.uniform(0.5, 3, (4, 1)))
+    yield Case("hopeless fakes", rng.uniform(-200, -120, (3, 1)))
+
+
+def probe(answer, fake_logits):
+    given = torch.tensor(fake_logits).float().requires_grad_()
+    # A clone, so that an answer which works in place is told so, and not given autograd's error.
+    passed = given.clone()
+    loss = answer(passed)
+    require(torch.equal(passed, given), "Your code changed its argument.")
+    require(torch.is_tensor(loss) and loss.requires_grad, "Return a tensor through which gradients can flow.")
+    return {"loss": loss, "gradient of fake_logits": torch.autograd.grad(loss.sum(), given)[0]}
+
+
+def by_softplus(fake_logits):
+    return torch.nn.functional.softplus(-fake_logits).sum() / len(fake_logits)
+
+
+exercise = Exercise(
+    points=5,
+    public=public,
+    hidden=hidden,
+    probe=probe,
+    atol=1e-5,
+    alternatives=[by_softplus],
+    mistakes=[
+        Mistake(
+            "the minimax loss",
+            "This is the minimax loss, built on 1 - D. The prompt asks for the one built on D itself.",
+            {"-nn.functional.logsigmoid(fake": "nn.functional.logsigmoid(-fake"},
+        ),
+        Mistake(
+            "helps the discriminator",
+            "Your loss is lowest when the fakes are caught. Which label does the generator want them to get?",
+            {"(fake_logits).": "(-fake_logits)."},
+        ),
+        Mistake(
+            "wrong sign",
+            "You return what the generator wants to make large. An optimizer makes its loss small.",
+            {"return -": "return "},
+        ),
+        Mistake(
+            "sums over the batch",
+            "Your loss grows with the size of the batch. The formula takes a mean.",
+            {".mean()": ".sum()"},
+        ),
+        Mistake(
+            "logarithm of a rounded sigmoid",
+            "Moderate logits work, but a very negative one rounds the sigmoid to 0 before you take the logarithm. "
+            "Work from the logits in one step.",
+            {"nn.functional.logsigmoid(fake_logits)": "fake_logits.sigmoid().log()"},
+        ),
+        Mistake(
+            "cross-entropy of probabilities",
+            "Moderate logits work, but a loss that is given probabilities is capped, and loses its gradient, once "
+            "the sigmoid rounds off. Work from the logits in one step.",
+            {
+                "-nn.functional.logsigmoid(fake_logits)": (
+                    "nn.functional.binary_cross_entropy(fake_logits.sigmoid(), torch.ones_like(fake_logits))"
+                )
+            },
+        ),
+    ],
+)

@@ -1,0 +1,75 @@
+import numpy as np
+import torch
+
+from autograder.checks import Case, Exercise, Mistake, require
+
+
+def draw(rng, batch, d, low=-3, high=2):
+    return rng.normal(size=(batch, d)), rng.uniform(low, high, (batch, d))
+
+
+def public(rng):
+    yield Case("the prior itself", np.zeros((2, 3)), np.zeros((2, 3)))
+    yield Case("one image", *draw(rng, 1, 2))
+    yield Case("a batch", *draw(rng, 5, 3))
+
+
+def hidden(rng):
+    yield Case("eight dimensions", *draw(rng, 12, 8))
+    yield Case("one dimension", *draw(rng, 6, 1))
+    yield Case("narrow clouds", *draw(rng, 3, 4, -12, -4))
+    yield Case("wide clouds", *draw(rng, 2, 5, 2, 4))
+
+
+def probe(answer, mean, log_var):
+    given = [torch.tensor(array).float().requires_grad_() for array in (mean, log_var)]
+    # Clones, so that an answer which works in place is told so, and not given autograd's error.
+    passed = [tensor.clone() for tensor in given]
+    price = answer(*passed)
+    require(all(map(torch.equal, passed, given)), "Your code changed one of its arguments.")
+    require(
+        torch.is_tensor(price) and price.requires_grad, "Return a tensor through which gradients can flow."
+    )
+    slopes = torch.autograd.grad(price.sum(), given, materialize_grads=True)
+    return {"KL": price, "gradient of mean": slopes[0], "gradient of log_var": slopes[1]}
+
+
+def cross_entropy_less_entropy(mean, log_var):
+    cloud = torch.distributions.Normal(mean, (0.5 * log_var).exp())
+    cross_entropy = (np.log(2 * np.pi) + cloud.variance + mean.square()) / 2
+    return (cross_entropy - cloud.entropy()).sum() / len(mean)
+
+
+exercise = Exercise(
+    points=8,
+    public=public,
+    hidden=hidden,
+    probe=probe,
+    atol=1e-5,
+    forbidden=["torch.distributions.kl_divergence", "torch.distributions.kl.kl_divergence"],
+    alternatives=[cross_entropy_less_entropy],
+    mistakes=[
+        Mistake(
+            "averages over the dimensions",
+            "Your price is too small by the number of dimensions. Each dimension adds its own cost.",
+            {"terms.sum(dim=1).mean()": "terms.mean()"},
+        ),
+        Mistake(
+            "sums over the batch",
+            "Your price grows with the size of the batch. It should be the price per image.",
+            {"terms.sum(dim=1).mean()": "terms.sum()"},
+        ),
+        Mistake(
+            "the axes are swapped",
+            "You sum over the images and average over the dimensions. Each row is one image.",
+            {"dim=1": "dim=0"},
+        ),
+        Mistake("wrong sign", "A KL divergence is never negative. Yours is never positive.", {"0.5": "-0.5"}),
+        Mistake("no half", "Your price is exactly twice the formula's.", {"0.5 * ": ""}),
+        Mistake(
+            "squares the variance",
+            "The exponential of `log_var` is already the variance, so it needs no squaring.",
+            {"log_var.exp()": "log_var.exp() ** 2"},
+        ),
+    ],
+)

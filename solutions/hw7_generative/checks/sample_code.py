@@ -1,0 +1,75 @@
+import numpy as np
+import torch
+
+from autograder.checks import Case, Exercise, Mistake, require
+
+
+def draw(rng, batch, d, low=-3, high=2):
+    return rng.normal(size=(batch, d)), rng.uniform(low, high, (batch, d)), rng.normal(size=(batch, d))
+
+
+def public(rng):
+    yield Case("variances of 4 and 9", np.array([[1.0, -2.0]]), np.log([[4.0, 9.0]]), np.array([[1.0, 0.5]]))
+    yield Case("a batch", *draw(rng, 5, 3))
+
+
+def hidden(rng):
+    yield Case("eight dimensions", *draw(rng, 12, 8))
+    yield Case("one dimension", *draw(rng, 6, 1))
+    yield Case("narrow clouds", *draw(rng, 4, 4, -8, -4))
+    yield Case("wide clouds", *draw(rng, 3, 5, 2, 5))
+
+
+def probe(answer, mean, log_var, noise):
+    given = [torch.tensor(array).float() for array in (mean, log_var, noise)]
+    learned = [tensor.requires_grad_() for tensor in given[:2]]
+    # Clones, so that an answer which works in place is told so, and not given autograd's error.
+    passed = [tensor.clone() for tensor in given]
+    before = torch.get_rng_state()
+    code = answer(*passed)
+    require(torch.equal(before, torch.get_rng_state()), "Your code draws random numbers of its own.")
+    require(all(map(torch.equal, passed, given)), "Your code changed one of its arguments.")
+    require(torch.is_tensor(code) and code.requires_grad, "Return a tensor through which gradients can flow.")
+    slopes = torch.autograd.grad(code.sum(), learned, materialize_grads=True)
+    return {"code": code, "gradient of mean": slopes[0], "gradient of log_var": slopes[1]}
+
+
+def by_square_root(mean, log_var, noise):
+    return torch.addcmul(mean, log_var.exp().sqrt(), noise)
+
+
+exercise = Exercise(
+    points=7,
+    public=public,
+    hidden=hidden,
+    probe=probe,
+    atol=1e-5,
+    alternatives=[by_square_root],
+    mistakes=[
+        Mistake(
+            "scales by the variance",
+            "You multiply the noise by the variance. It should be scaled by the standard deviation.",
+            {"log_var / 2": "log_var"},
+        ),
+        Mistake(
+            "scales by the log variance",
+            "`log_var` is a logarithm, and can be negative. Turn it into a standard deviation first.",
+            {"torch.exp(log_var / 2)": "log_var"},
+        ),
+        Mistake(
+            "halves outside the exponential",
+            "Half a variance is not its square root. Where must the half go?",
+            {"torch.exp(log_var / 2)": "torch.exp(log_var) / 2"},
+        ),
+        Mistake(
+            "draws its own noise",
+            "The randomness has been drawn for you, and is in `noise`.",
+            {"* noise": "* torch.randn_like(mean)"},
+        ),
+        Mistake(
+            "the spread is detached",
+            "Your codes are right, but no gradient reaches `log_var`, so the clouds' sizes could not be learned.",
+            {"log_var / 2": "log_var.detach() / 2"},
+        ),
+    ],
+)
