@@ -1,5 +1,6 @@
 """Commands that make what is handed out."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -32,3 +33,23 @@ def release(
         raise typer.Exit(1)
     if check:
         print("assignments/ is up to date.")
+
+
+@app.command()
+def bundle(
+    context: typer.Context,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the zips go.")],
+    assignments: Assignments = None,
+    verify: Annotated[
+        bool,
+        typer.Option("--verify", help="Grade the reference and the starter through each Gradescope zip."),
+    ] = False,
+) -> None:
+    """Write each assignment's student zip and Gradescope zip."""
+    from autograder.release import bundles
+
+    for assignment in course_of(context).select(assignments):
+        gradescope, student = bundles.write_bundles(assignment, out)
+        print(f"Wrote {student} (for students) and {gradescope} (holds the answers)", flush=True)
+        for outcome in bundles.verify(assignment, gradescope) if verify else []:
+            print(outcome, flush=True)

@@ -20,7 +20,6 @@ from autograder.errors import StaffError
 from autograder.grade.key import AnswerKey
 from autograder.grade.seat import Job, Seat
 from autograder.grade.work import libraries, statements_of
-from autograder.release.starter import starter_text
 from autograder.sandbox.limits import MB, Limits
 from autograder.sandbox.pool import Sandbox
 from autograder.sandbox.worker import Budget
@@ -72,6 +71,8 @@ def build_key(
     assignment: Assignment, sandbox: Sandbox, seed: int | None = None, only: Sequence[str] | None = None
 ) -> AnswerKey:
     """`seed` replaces the course's. With `only`, the other exercises are left out."""
+    from autograder.release.starter import starter_text  # slow to import, and a cached key has no need of it
+
     settings = assignment.settings
     names = [name for name in assignment.exercises if only is None or name in only]
     references = {name: variants.reference_script(assignment, name) for name in names}

@@ -27,6 +27,11 @@ class LateSettings(Table):
     cap: float = Field(1, ge=0, le=1)
 
 
+class GradescopeSettings(Table):
+    minutes: float = Field(10, gt=0, le=40)
+    conda_packages: list[str] = []
+
+
 class Reuse(Table):
     exercise: str
     place: str
@@ -50,6 +55,7 @@ class Settings(AssignmentSettings):
     requirements: list[str] = []
     package_url: str | None = Field(None, pattern=r"^(https?|file)://\S+\.whl$")
     environment: dict[str, str] = {}
+    gradescope: GradescopeSettings = GradescopeSettings()
     demo: str | None = Field(None, repr=False)
 
 

@@ -1,0 +1,1 @@
+"""The Gradescope bundle: what goes into it, and what runs inside it."""

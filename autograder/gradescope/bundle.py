@@ -1,0 +1,42 @@
+"""The content of an assignment's Gradescope zip."""
+
+import json
+from pathlib import Path
+
+from autograder.course.keys import answer_key
+from autograder.course.model import ENGINE, Assignment
+from autograder.gradescope.run import KEY, SETTINGS
+
+TEMPLATES = Path(__file__).parent / "templates"
+ENGINE_PACKAGES = ["python=3.12.15", "pip", "ipython=9.17.1", "psutil=7.2.2"]
+NUMPY = "numpy=2.5.4"
+
+
+def gradescope_files(assignment: Assignment) -> dict[str, bytes]:
+    settings = assignment.settings
+    run_settings = {
+        "seconds": settings.gradescope.minutes * 60,
+        "due": settings.due.isoformat() if settings.due else None,
+        "late": settings.late.model_dump(),
+    }
+    # read_text, because git on Windows may have changed the line ends.
+    files = {name: (TEMPLATES / name).read_text("utf-8").encode() for name in ("setup.sh", "run_autograder")}
+    files["environment.yml"] = _environment(
+        settings.gradescope.conda_packages or _unpinned(assignment)
+    ).encode()
+    files[KEY] = answer_key(assignment).to_bytes()
+    files[SETTINGS] = json.dumps(run_settings).encode()
+    for package in (ENGINE, ENGINE.parent / "cpsy_core"):
+        for path in sorted(package.rglob("*.py")):
+            files[f"engine/{path.relative_to(package.parent).as_posix()}"] = path.read_bytes()
+    return files
+
+
+def _unpinned(assignment: Assignment) -> list[str]:
+    """For a course that names no versions. setup.sh fails if conda-forge calls a package something else."""
+    return [NUMPY, *(package for package in assignment.settings.packages if package != "numpy")]
+
+
+def _environment(packages: list[str]) -> str:
+    listed = "".join(f"  - {json.dumps(package)}\n" for package in [*ENGINE_PACKAGES, *packages])
+    return f"channels:\n  - conda-forge\n  - nodefaults\ndependencies:\n{listed}"

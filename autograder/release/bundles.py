@@ -1,0 +1,54 @@
+"""Write an assignment's zips, and try the Gradescope one."""
+
+import stat
+import tempfile
+import zipfile
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from autograder.course.keys import answer_key
+from autograder.course.model import Assignment
+from autograder.errors import StaffError
+from autograder.gradescope import rehearsal
+from autograder.gradescope.bundle import gradescope_files
+from autograder.release.starter import solved, starter, to_bytes
+from autograder.release.student import student_files
+
+
+def write_zip(path: Path, files: Mapping[str, bytes]) -> Path:
+    """The same files always give the same bytes."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, data in files.items():
+            entry = zipfile.ZipInfo(name)
+            entry.create_system = 3
+            entry.external_attr = (stat.S_IFREG | (0o755 if data.startswith(b"#!") else 0o644)) << 16
+            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
+    return path
+
+
+def write_bundles(assignment: Assignment, out: Path) -> tuple[Path, Path]:
+    """The Gradescope zip and the student zip."""
+    gradescope, student = gradescope_files(assignment), student_files(assignment)
+    return (
+        write_zip(out / f"{assignment.name}-gradescope.zip", gradescope),
+        write_zip(out / f"{assignment.name}-student.zip", student),
+    )
+
+
+def verify(assignment: Assignment, bundle: Path) -> Iterator[str]:
+    """Grade the reference and the blank starter through the bundle's own run_autograder."""
+    points = round(sum(check.points for check in answer_key(assignment).checks.values()), 4)
+    with tempfile.TemporaryDirectory() as folder:
+        root = Path(folder)
+        rehearsal.unpack(bundle, root)
+        for who, notebook, wanted in (
+            ("reference", solved(assignment), points),
+            ("starter", starter(assignment), 0),
+        ):
+            rehearsal.submit(root, {f"{assignment.name}.ipynb": to_bytes(notebook)})
+            results = rehearsal.run(root)
+            outcome = f"{bundle.name} gives the {who} {results['score']:g} of {points:g} points."
+            if results["score"] != wanted or results["extra_data"]["needs_staff"]:
+                raise StaffError(f"{outcome} {results['output']}")
+            yield outcome
