@@ -10,15 +10,35 @@ from typing import Annotated
 import typer
 
 from autograder.commands.common import Jobs, cores, course_of
+from autograder.errors import StaffError
 
 app = typer.Typer()
 MAX_TIMEOUT = 86_400
+
+Graded = Annotated[Path, typer.Argument(metavar="DIR", help="The --out folder of `cpsy grade`.")]
+Who = Annotated[str, typer.Argument(help="As in grades.csv, or by name, ID or email.")]
 
 
 class Layout(StrEnum):
     STUDENT = "student"
     CLASS = "class"
     CANVAS = "canvas"
+
+
+@app.command()
+def demo(
+    context: typer.Context,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="For the sample class and its grades.")] = Path(
+        "demo-output"
+    ),
+) -> None:
+    """Generate a small sample class and grade it. Needs no download."""
+    with _interruptible("Run it again to start over."):
+        from autograder.demo import run_demo
+
+        overview = run_demo(course_of(context), out, cores())
+    if not overview.complete:
+        raise typer.Exit(1)
 
 
 @app.command()
@@ -62,6 +82,71 @@ def grade(
         )
         overview = grade_class(course_of(context).assignment(assignment), paths, out, options)
     if not overview.complete:
+        raise typer.Exit(1)
+
+
+@app.command()
+def formgrader(
+    out: Graded,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="Or the next free one.")] = 8888,
+    browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
+) -> None:
+    """Mark the written answers in nbgrader's Formgrader."""
+    with _interruptible(f"The marks are saved. Run `cpsy report {out}` to bring the grades up to date."):
+        from autograder.gradebook.formgrader import open_formgrader
+
+        open_formgrader(out, port, browser)
+    report(out)
+
+
+@app.command(context_settings={"ignore_unknown_options": True})  # so that -1 is a number
+def mark(
+    out: Graded,
+    student: Who,
+    item: Annotated[str, typer.Argument(help="An exercise, question_N, or adjustment.")],
+    points: Annotated[float | None, typer.Argument()] = None,
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Shown to the student.")] = "",
+    alone: Annotated[bool, typer.Option("--alone", help="Not for the rest of their group.")] = False,
+    clear: Annotated[bool, typer.Option("--clear", help="Remove the mark.")] = False,
+) -> None:
+    """Mark a written answer, override an exercise's score, or adjust a total."""
+    if clear == (points is not None):
+        raise StaffError("Give either the points or --clear.")
+    from autograder.gradebook.marks import set_mark
+
+    set_mark(out, student, item, points, reason, alone)
+
+
+@app.command()
+def extend(
+    out: Graded,
+    student: Who,
+    due: Annotated[str, typer.Option(metavar="DATE", help="Their own due date, as 2026-10-20 23:59.")] = "",
+    days: Annotated[str, typer.Option(metavar="N", help="Days after the assignment's due date.")] = "",
+    submitted: Annotated[
+        str, typer.Option(metavar="TIME", help="When they handed in, which Canvas's zip omits.")
+    ] = "",
+    waive: Annotated[bool, typer.Option("--waive", help="No late penalty.")] = False,
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Kept for staff.")] = "",
+    clear: Annotated[bool, typer.Option("--clear", help="Undo all that this command set for them.")] = False,
+) -> None:
+    """Give a student an extension, or settle how late they were."""
+    if clear == bool(due or days or submitted or waive):
+        raise StaffError("Give --due, --days, --submitted or --waive, or else --clear alone.")
+    from autograder.gradebook.marks import clear_dates, set_dates
+
+    if clear:
+        clear_dates(out, student)
+    else:
+        set_dates(out, student, due, days, submitted, waive, reason)
+
+
+@app.command()
+def report(out: Graded) -> None:
+    """Write the grades and pages again, with the latest marks from Formgrader. Grades nothing."""
+    from autograder.gradebook.marks import refresh
+
+    if not refresh(out):
         raise typer.Exit(1)
 
 

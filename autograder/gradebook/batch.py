@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -26,10 +26,11 @@ class Batch:
     book: Book
     jobs: int
     timeout: float | None
+    seconds: Mapping[str, float]
 
     def __post_init__(self) -> None:
         self.digest = self.assignment.digest()
-        self._checks = f"{self.digest} {self.timeout}"
+        self._checks = f"{self.digest} {self.timeout} {self.seconds}"
         self._stopping = threading.Event()
 
     def is_stored(self, submission: Submission) -> bool:
@@ -49,6 +50,7 @@ class Batch:
             try:
                 key = answer_key(self.assignment, sandbox)
                 grader = Grader(key, sandbox, self.timeout)
+                grader.seconds |= self.seconds
                 sandbox.preload(key.preload)
                 for future in as_completed(pool.submit(self._store, grader, each) for each in submissions):
                     future.result()

@@ -114,12 +114,20 @@ class Mark:
 
 
 @dataclass
+class Shown:
+    """One submission, as it was last seen in Formgrader."""
+
+    students: list[str]
+    marks: dict[str, Mark]
+
+
+@dataclass
 class Marks:
     """All that a person decided. Grading never changes it."""
 
     marks: dict[str, dict[str, Mark]] = field(default_factory=dict)  # by student, then item
     dates: dict[str, Dates] = field(default_factory=dict)
-    in_formgrader: dict[str, dict[str, Mark]] = field(default_factory=dict)  # as last seen there
+    in_formgrader: dict[str, Shown] = field(default_factory=dict)
 
 
 @dataclass
@@ -160,6 +168,11 @@ class Book:
             return self._read(self._result_path(student), Graded)
         return None
 
+    def stored(self, student: str) -> Graded:
+        if not (graded := self.graded(student)):
+            raise StaffError(f"The stored result of {student} is gone. Run `cpsy grade` again.")
+        return graded
+
     def save(self, record: Run | Marks) -> None:
         self._write(
             self.folder / ("run.json" if isinstance(record, Run) else "marks.json"), record, sync=True
@@ -183,7 +196,7 @@ class Book:
     @contextmanager
     def replacing(self, path: Path) -> Iterator[Path]:
         """Gives a file to write, which takes the place of `path` only once it is whole."""
-        part = self.folder / f"{digest(str(path))}.part"
+        part = self.folder / f"{path.name}.part"
         try:
             yield part
             os.replace(part, path)

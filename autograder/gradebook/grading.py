@@ -2,8 +2,8 @@
 
 import os
 from collections import Counter
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
@@ -12,6 +12,7 @@ from autograder.errors import StaffError
 from autograder.gradebook.batch import Batch
 from autograder.gradebook.book import OUTPUTS, Book, Entry, Run, Source
 from autograder.gradebook.extensions import read_extensions
+from autograder.gradebook.from_formgrader import current_marks
 from autograder.gradebook.lateness import Policy
 from autograder.gradebook.publish import publish
 from autograder.intake.people import Submission
@@ -33,6 +34,7 @@ class Options:
     extensions: Path | None = None
     canvas_column: str = ""
     label: str = ""
+    seconds: Mapping[str, float] = field(default_factory=dict)  # time limits of single exercises
 
 
 def grade_class(assignment: Assignment, paths: Sequence[Path], out: Path, options: Options) -> Overview:
@@ -49,9 +51,9 @@ def grade_class(assignment: Assignment, paths: Sequence[Path], out: Path, option
             Entry(each.students, each.submitted, each.marked_late, each.flags) for each in submissions
         ]
         with book.locked():
-            book.marks()  # if they cannot be read, say so before the long part
+            current_marks(book)  # if they cannot be read, say so before the long part
             book.save(run)
-            batch = Batch(assignment, book, options.jobs, options.timeout)
+            batch = Batch(assignment, book, options.jobs, options.timeout, options.seconds)
             pending = [each for each in submissions if options.fresh or not batch.is_stored(each)]
             if pending or run.outline.digest != batch.digest:
                 secrets = [*(path for each in run.sources for path in _paths(each)), book.out]

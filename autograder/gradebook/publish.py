@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from autograder.errors import StaffError
 from autograder.gradebook.book import Book, Dates, Marks, Move, Published, Run, digest
 from autograder.gradebook.extensions import called
+from autograder.gradebook.from_formgrader import current_marks
 from autograder.gradebook.standing import ADJUSTMENT, Standing, mark_key
 from autograder.report import pages, results_json, spreadsheets
 from autograder.report.additions import add_lateness_and_answers, extra_test
@@ -25,7 +25,7 @@ MAX_NAME = 200  # bytes
 
 def publish(book: Book, run: Run) -> Overview:
     """The book must be locked."""
-    marks, folder = book.marks(), book.out / "students"
+    marks, folder = current_marks(book), book.out / "students"
     folder.mkdir(exist_ok=True)
     ids = [student.id for entry in run.entries for student in entry.students]
     portable = file_names(ids, everywhere=True)
@@ -54,13 +54,16 @@ def publish(book: Book, run: Run) -> Overview:
 
 
 def standings(book: Book, run: Run, marks: Marks, notices: list[str]) -> Iterator[Standing]:
-    dates = _listed_dates(run, notices) | marks.dates
+    dates = _listed_dates(run, notices)
+    for name, typed in marks.dates.items():
+        listed = dates.get(name, Dates())
+        deadline = typed if typed.due or typed.days is not None else listed
+        dates[name] = Dates(deadline.due, deadline.days, typed.submitted or listed.submitted, typed.waived)
     for entry in run.entries:
         # As on Gradescope, a group has the extension of any of its members.
         shared = [dates[student.id] for student in entry.students if student.id in dates]
         for student in entry.students:
-            if not (graded := book.graded(student.id)):
-                raise StaffError(f"The stored result of {student.id} is gone. Run `cpsy grade` again.")
+            graded = book.stored(student.id)
             yield Standing(run, student, entry, graded, marks.marks.get(student.id, {}), shared)
 
 

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from functools import cached_property
 
 from autograder.grade.key import Question
-from autograder.gradebook.book import Dates, Entry, Graded, Mark, Run, digest
+from autograder.gradebook.book import Dates, Entry, Graded, Mark, Outline, Run, digest
 from autograder.gradebook.lateness import Lateness, lateness
 from autograder.intake.people import Student
 from autograder.report.wording import number
@@ -23,6 +23,13 @@ def written_item(question: Question) -> str:
 def mark_key(question: Question) -> str:
     """Marks are kept under a question's name, which stays when the questions are renumbered."""
     return f"written-{question.name}"
+
+
+def marked_work(outline: Outline, graded: Graded) -> dict[str, str]:
+    """For each item that can be marked, a digest of what a marker would read."""
+    texts = {each.name: each.code for each in graded.result.exercises}
+    texts |= {mark_key(each): graded.answers.get(each.number, "") for each in outline.questions}
+    return {item: digest(text) for item, text in texts.items()} | {ADJUSTMENT: ""}
 
 
 @dataclass
@@ -99,10 +106,7 @@ class Standing:
 
     @cached_property
     def work(self) -> dict[str, str]:
-        """For each item that can be marked, a digest of what a marker would read."""
-        texts = {each.name: each.code for each in self.graded.result.exercises}
-        texts |= {mark_key(q): self.graded.answers.get(q.number, "") for q in self.run.outline.questions}
-        return {item: digest(text) for item, text in texts.items()} | {ADJUSTMENT: ""}
+        return marked_work(self.run.outline, self.graded)
 
     @cached_property
     def flags(self) -> list[str]:
@@ -128,6 +132,8 @@ class Standing:
                 flags.append(f"The mark for {item} does not count: the assignment no longer has that item.")
             elif mark.work != self.work[item]:
                 flags.append(f"The answer to {item} has changed since it was marked. The mark still counts.")
-            elif item in maxima and (mark.points or 0) > maxima[item]:
-                flags.append(f"The mark for {item} is above its {maxima[item]:g} points.")
+            elif item in maxima and not 0 <= (mark.points or 0) <= maxima[item]:
+                flags.append(
+                    f"The mark for {item} is not between 0 and {maxima[item]:g}. It counts as given."
+                )
         return flags

@@ -89,6 +89,16 @@ def show_files(overview: Overview, out: Path) -> None:
         say(f"Canvas:   {out / 'canvas.csv'}")
 
 
+def show_totals(overview: Overview, students: Sequence[str]) -> None:
+    for row in overview.rows:
+        if row.student.id in students:
+            late = f", after a late penalty of {points(row.penalty)}" if row.penalty else ""
+            say(
+                f"{row.student.id} now has {points(row.total)} of {points(overview.run.outline.points)}{late}."
+            )
+            say(*(f"  {flag}" for flag in row.flags), style="yellow")
+
+
 def _students(overview: Overview) -> Table:
     exercises = overview.run.outline.exercises
     table = _table("student", *exercises, f"total / {points(overview.out_of)}")
