@@ -23,6 +23,7 @@ def hidden(rng):
     yield Case("the first step, with the default settings", *under_way(rng, (8,), 1))
     yield Case("the second step of a square matrix", *under_way(rng, (4, 4), 2), lr=0.1)
     yield Case("a stack of filters, and other betas", *under_way(rng, (2, 3, 3), 7), **settings)
+    yield Case("short memories", *under_way(rng, (8,), 3), lr=0.1, beta1=0.3, beta2=0.4)
     yield Case("step 300", *under_way(rng, (8,), 300), lr=0.1)
     yield Case("step 100,000", *under_way(rng, (8,), 100_000), lr=0.1)
     yield Case("huge gradients", *under_way(rng, (8,), 4, size=1e4), lr=0.05)

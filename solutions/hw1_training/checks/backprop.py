@@ -59,17 +59,16 @@ exercise = Exercise(
     returns=("loss", "grads"),
     forbidden=["torch.autograd.backward", "torch.autograd.grad", "torch.func.grad"],
     alternatives=[by_complex_steps],
+    equivalent={
+        "A ReLU's output is never negative.": [
+            'hidden_error = (output_error @ params["W2"].T) * (hidden != 0)'
+        ]
+    },
     mistakes=[
         Mistake(
             "error passes silent units",
-            "A hidden unit that was off for an example had no effect on it, so it should get none of its "
-            "error.",
-            {" * (hidden > 0)": ""},
-        ),
-        Mistake(
-            "counts 0 as active",
-            "Units with an activity of 0 are passing error back. After the ReLU, every silent unit is "
-            "exactly 0.",
+            "A hidden unit that was off for an example should get none of its error. If you do test for "
+            "this, remember that after the ReLU every silent unit is exactly 0.",
             {"(hidden > 0)": "(hidden >= 0)"},
         ),
         Mistake(

@@ -32,6 +32,7 @@ def hidden(rng):
     )
     yield Case("negative scores", [score - 50 for score in curve(2, 8, 7, 6, 5, 4, 3)], 4)
     yield Case("training turns to NaN", curve(3, math.nan, math.nan, math.nan, math.nan), 3)
+    yield Case("a long patience", curve(1, *[2] * 305), 300)
     yield Case("one epoch", [float(rng.integers(1, 9))], 2)
 
 
@@ -116,6 +117,7 @@ exercise = Exercise(
     probe=probe,
     measure=measure,
     alternatives=[through_a_file, keeps_every_epoch],
+    equivalent={"The wait grows by one at a time.": ["if epoch - best_epoch == patience:"]},
     mistakes=[
         Mistake(
             "keeps the last checkpoint",
