@@ -1,7 +1,7 @@
 """The notebook's `grader`: Otter's interface, with the course's own checks and messages behind it."""
 
-import inspect
 import os
+import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -181,4 +181,4 @@ def _test_file(assignment: str, check: Check) -> str:
 
 def _callers_globals() -> Namespace:
     """Those of the cell that called a method of Grader."""
-    return inspect.stack(0)[2].frame.f_globals
+    return sys._getframe(2).f_globals

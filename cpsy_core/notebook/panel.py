@@ -18,6 +18,7 @@ class Item:
     tone: Tone
     title: str
     text: str = ""
+    is_detail: bool = False  # of the item above it
 
 
 @dataclass(frozen=True, repr=False)
@@ -29,7 +30,9 @@ class Panel:
     def __repr__(self) -> str:
         lines = [self.title]
         for item in self.items:
-            lines += [f"  {MARKS[item.tone]} {item.title}", textwrap.indent(item.text, "      ")]
+            margin = " " * (4 if item.is_detail else 2)
+            title = f"{MARKS[item.tone]} {item.title}".strip()
+            lines += [margin + title, textwrap.indent(item.text, margin + "  ")]
         return "\n".join(filter(None, lines))
 
     def _repr_html_(self) -> str:
@@ -44,13 +47,19 @@ def _row(item: Item) -> str:
     mark = f'<span style="color:{COLOURS[item.tone]};flex:0 0 1.4em">{MARKS[item.tone]}</span>'
     title = f"<strong>{_marked_up(item.title)}</strong>\n" if item.text else _marked_up(item.title)
     body = f'<div style="white-space:pre-wrap;overflow-wrap:anywhere">{title}{_marked_up(item.text)}</div>'
-    return f'<div style="display:flex;margin-top:4px">{mark if MARKS[item.tone] else ""}{body}</div>'
+    style = f"display:flex;margin:4px 0 0 {1.4 if item.is_detail else 0}em"
+    return f'<div style="{style}">{mark if MARKS[item.tone] else ""}{body}</div>'
 
 
 def _marked_up(text: str) -> str:
     """Escaped, with `names` and indented lines set as code."""
     code = re.compile(r"(?<=^    )(.+)$|`([^`\n]+)`", re.M)
-    return code.sub(lambda found: f"<code>{found[1] or found[2]}</code>", html.escape(text))
+    return code.sub(_as_code, html.escape(text))
+
+
+def _as_code(found: re.Match[str]) -> str:
+    style = "white-space:pre-wrap" + (";background:none;padding:0" if found[1] else "")
+    return f'<code style="{style}">{found[1] or found[2]}</code>'
 
 
 def counted(number: float, thing: str) -> str:

@@ -1,12 +1,18 @@
 """How one answer did on the public cases, and how to tell the student."""
 
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
 
 from cpsy_core.checking.diagnosis import Judged, diagnose
 from cpsy_core.checking.frozen import Check, Outcome
 from cpsy_core.checking.ladder import Locate, judge
 from cpsy_core.notebook.panel import Item, Panel, Tone, counted
+
+SHOWN_VALUES, SHOWN_CHARACTERS = 36, 600
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,10 @@ class Report:
     @property
     def passed(self) -> bool:
         return all(self.passes) and not self.problem
+
+    @property
+    def first_failure(self) -> Judged | None:
+        return next((entry for entry in self.judged if not entry.verdict.passed), None)
 
     @property
     def tone(self) -> Tone:
@@ -46,8 +56,6 @@ class Report:
                 self.tone, f"{self.headline} ({counted(check.points, 'point')})", [Item("plain", advice)]
             )
         items = [*self.advice(), *self._cases()]
-        if printed := next((e.outcome.printed for e in self.judged if not e.verdict.passed), "").rstrip():
-            items.append(Item("plain", "Your code printed, on the first case that fails:", printed))
         if check.hidden_points:
             share = f"{round(check.hidden_points, 2):g} of its {counted(check.points, 'point')}"
             items.append(
@@ -74,7 +82,32 @@ class Report:
             else:
                 items.append(Item("bad", title, "The same as above." if message in said else message))
                 said = {message}
+            if entry is self.first_failure:
+                items += self._evidence(entry)
         return items
+
+    def _evidence(self, entry: Judged) -> list[Item]:
+        """What a student needs in order to work the case through by hand."""
+        inputs = dict(zip(self.check.calling.parameters, entry.case.args)) | entry.case.kwargs
+        texts = {
+            "The case's inputs": "\n".join(_shown(name, value) for name, value in inputs.items()),
+            "Your code printed": entry.outcome.printed.rstrip(),
+        }
+        return [
+            Item("plain", title, textwrap.indent(text, "    "), is_detail=True)
+            for title, text in texts.items()
+            if text
+        ]
+
+
+def _shown(name: str, value: Any) -> str:
+    with np.printoptions(precision=4, suppress=True, linewidth=80, threshold=SHOWN_VALUES):
+        text = repr(value)
+    if isinstance(value, np.ndarray) and value.size > SHOWN_VALUES:
+        return f"{name}: an array of shape {value.shape}"
+    if len(text) > SHOWN_CHARACTERS:
+        return f"{name}: a {type(value).__name__} that is too long to show"
+    return f"{name} = " + text.replace("\n", "\n" + " " * len(f"{name} = "))
 
 
 def judge_all(check: Check, outcomes: Sequence[Outcome], locate: Locate) -> list[Judged]:

@@ -3,6 +3,7 @@
 import ast
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from cpsy_core.checking.notebook import Cell
@@ -21,14 +22,15 @@ def review(public: PublicChecks, saved: Saved, namespace: dict[str, Any]) -> Pan
     program = Program(saved.cells)
     items: list[Item] = []
     for name, report in check_saved(public, saved).items():
-        items.append(Item(report.tone, report.headline))
+        details: list[Item] = []
         if name in namespace:
             is_edited = _last_run_differs(name, program, namespace.get("In", []))
-            items += _disagreement(report, check_live(public, name, namespace), is_edited, saved)
+            details += _disagreement(report, check_live(public, name, namespace), is_edited, saved)
         if not report.is_untouched:
-            items += report.advice()
-            failures = [entry for entry in report.judged if not entry.verdict.passed]
-            items += [Item("advice", f"Fails on: {e.case.title}", e.verdict.message) for e in failures[:1]]
+            details += report.advice()
+        if failure := report.first_failure:
+            details.append(Item("advice", f"Fails on: {failure.case.title}", failure.verdict.message))
+        items += [Item(report.tone, report.headline), *(replace(item, is_detail=True) for item in details)]
     items += _written(find_answers(saved.cells, public.starter_text))
     is_ready = all(item.tone == "good" for item in items)
     if hidden := sum(check.hidden_points for check in public.checks.values()):
@@ -36,7 +38,7 @@ def review(public: PublicChecks, saved: Saved, namespace: dict[str, Any]) -> Pan
             Item("plain", f"Hidden cases decide {counted(hidden, 'point')}, and cannot be run here.")
         )
     items.append(Item("plain", "What to upload", _what_to_upload(saved)))
-    state = "ready to submit" if is_ready else "you can submit it as it is, but look at these first"
+    state = "ready to submit" if is_ready else "look at these before you submit"
     return Panel("good" if is_ready else "advice", f"{_described(saved)}: {state}", items)
 
 

@@ -56,7 +56,8 @@ class Unfinished:
         variable = next((name for name in needed if name in self._waiting), "")
         innermost = frames[-1][0].f_code.co_qualname.partition(".")[0]
 
-        if isinstance(error, NotImplementedError) and innermost in self._exercises:
+        # With a message, it is a library's: torch raises it for a type of number that it cannot handle.
+        if isinstance(error, NotImplementedError) and not error.args and innermost in self._exercises:
             exercise = innermost
             advice = f"Finish `{exercise}` and run its cell, then run this one again."
         elif variable:

@@ -90,8 +90,8 @@ def _set_up(assignment: str, exercises: list[str], url: str, environment: dict[s
             if "google.colab" in sys.modules:
                 place = "Click the folder icon on the left, upload the file there"
             raise SetUpStopped(
-                f"This notebook needs the course's package for {assignment}: the file cpsy_student-....whl "
-                f"from the zip that held the notebook.{problem}\n{place}, then run this cell again."
+                f"This notebook needs the course's package for {assignment}: the .whl file whose name starts "
+                f"with cpsy_student, from the zip that held the notebook.{problem}\n{place}, then run this cell again."
             )
 
     from cpsy_core.notebook.grader import start

@@ -105,7 +105,9 @@ def test_a_failed_install_shows_why(laptop, toy):
     assert "could not be installed" in output and "numpy>=999" in output
 
 
-@pytest.mark.parametrize(("make", "verdict"), [(starter, "look at these first"), (solved, "ready to submit")])
+@pytest.mark.parametrize(
+    ("make", "verdict"), [(starter, "look at these before"), (solved, "ready to submit")]
+)
 def test_run_all_on_the_unpacked_zip_reaches_the_end_and_staff_install_nothing(
     released, tmp_path, make, verdict
 ):

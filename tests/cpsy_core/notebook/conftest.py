@@ -12,6 +12,10 @@ from autograder.release.starter import solved, starter, to_bytes
 from autograder.release.student import release
 
 
+# Much quicker than %reset, which collects garbage.
+FORGET = "[globals().pop(name) for name in set(globals()) - set(get_ipython().user_ns_hidden)];"
+
+
 @dataclass
 class Shown:
     text: str = ""
@@ -25,7 +29,7 @@ class Student:
         self.kernel, self.assignment, self.folder = kernel, assignment, folder
         self.notebook = starter(assignment)
         shutil.copy(assignment.released / "public_checks.json", folder)
-        self.run("%reset -f")
+        self.run(FORGET)
         self.run(f"import os; os.chdir({str(folder)!r}); os.environ.pop('JPY_SESSION_NAME', None)")
         self.run_all()
 

@@ -2,6 +2,12 @@ import zipfile
 
 import pytest
 
+from autograder.course.keys import build_key, sandbox_for
+from autograder.course.variants import alternative_sources, mistake_source
+from autograder.grade.grader import Grader
+from autograder.grade.work import Work
+from cpsy_core.checking.notebook import read_notebook
+
 
 def check(student, name):
     shown = student.run(f"grader.check({name!r})")
@@ -23,6 +29,7 @@ def test_a_known_mistake_gets_its_hint_and_an_unknown_one_gets_none(student):
     student.run("def centre(table): return table * 2")
     text = check(student, "centre")
     assert "known mistake" not in text and "`result[0, 0]` is 2, but should be -2" in text
+    assert "table = array([[ 1., 10.]," in text
 
 
 def test_an_error_shows_its_line_and_what_was_printed_as_text(student):
@@ -66,15 +73,31 @@ def test_names_that_are_wrong_get_a_plain_message(student):
     assert "`span` is no longer a function" in check(student, "span")
 
 
+def test_the_live_check_the_closing_check_and_the_grader_agree(student, assignment):
+    student.solve()
+    with sandbox_for(assignment) as sandbox:
+        judge = Grader(build_key(assignment, sandbox), sandbox)
+        for name in assignment.exercises:
+            cell, mistakes = student.cell(f"def {name}"), assignment.checks(name).exercise.mistakes
+            wrong = [mistake_source(assignment, name, mistake) for mistake in mistakes]
+            for cell.source in [*wrong, *alternative_sources(assignment, name)]:
+                student.run(cell.source)
+                work = Work(read_notebook(student.save().read_bytes(), "toy.ipynb"))
+                graded = judge.grade(work, only=[name]).exercise(name)
+                assert float(student.run(f"grader.check({name!r}).score").text) == graded.public_score
+                (case,) = graded.tier(hidden=False)
+                for text in (check(student, name), student.run("grader.check_submission()").text):
+                    assert f"`{name}`: passes {int(case.passed)} of 1" in text and case.message in text
+                    assert all(hint in text for hint in graded.public_hints.values())
+                assert check(student, name).count("known mistake") == len(graded.public_hints)
+
+
 def test_check_all_gives_otters_results(student):
     student.solve()
     student.run("def span(values): return 0, 0")
     shown = student.run("results = grader.check_all(); print(results.total, results.possible); results")
     assert shown.text.startswith("2.0 2.5")
-    assert (
-        "<code>centre</code>: passes 1 of 1" in shown.html
-        and "<code>span</code>: passes 0 of 1" in shown.html
-    )
+    assert "centre</code>: passes 1 of 1" in shown.html and "span</code>: passes 0 of 1" in shown.html
 
 
 def test_a_plain_otter_notebook_can_run_the_test_files(student):

@@ -37,7 +37,7 @@ def test_finished_work_is_ready_under_any_name_beside_an_older_starter(student):
     student.solve()
     path = student.save("my toy (1).ipynb")
     text = closing(student)
-    assert "ready to submit" in text and f"upload this one file:\n          {path}" in text
+    assert "ready to submit" in text and f"upload this one file:\n        {path}" in text
     assert "`span`: not started" in closing(student, "'toy.ipynb'")
     student.run("__vsc_ipynb_file__ = 'toy.ipynb'")
     assert "`span`: not started" in closing(student)

@@ -36,6 +36,7 @@ def test_a_stub_in_a_class_is_recognised(student):
         ("def (", "SyntaxError"),
         ("return 1", "SyntaxError"),
         ("def mine(): raise NotImplementedError\nmine()", "NotImplementedError"),
+        ("def centre(table): raise NotImplementedError('for Long')\ncentre(1)", "NotImplementedError"),
         ("def centre(table): return tabel\ncentre(1)", "NameError"),
     ],
 )
