@@ -39,7 +39,7 @@ class Batch:
             return False
         try:
             return {graded.work for graded in stored if graded} == {_digest(submission.read())}
-        except Unreadable:
+        except Exception:  # `_grade` says what is wrong
             return False
 
     def grade(

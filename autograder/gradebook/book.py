@@ -96,6 +96,8 @@ class Run:
     due: datetime | None = None
     policy: Policy = Policy()
     sources: list[Source] = field(default_factory=list)
+    own_files: list[str] = field(default_factory=list)  # URIs of the rosters and lists of extensions
+    packages: list[str] = field(default_factory=list)
     roster: Roster = field(default_factory=Roster)
     extensions: dict[str, Dates] = field(default_factory=dict)  # by whatever the file calls the student
     canvas_column: str = ""
@@ -157,7 +159,7 @@ class Book:
         if not run:
             raise StaffError(f"{self.out} holds no grades. Name the --out folder of a `cpsy grade`.")
         if not run.finished:
-            raise StaffError(f"The grading in {self.out} was interrupted. Run that `cpsy grade` again first.")
+            raise StaffError(f"The grading in {self.out} did not finish. Run that `cpsy grade` again first.")
         return run
 
     def marks(self) -> Marks:

@@ -4,7 +4,7 @@ import json
 import re
 import shutil
 import webbrowser
-from contextlib import chdir
+from contextlib import ExitStack, chdir
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -14,13 +14,12 @@ from nbgrader.api import Gradebook
 from autograder.errors import StaffError
 from autograder.gradebook.book import Book, Mark, Run, Shown, digest
 from autograder.gradebook.from_formgrader import current_marks, database
-from autograder.gradebook.grading import find_all, finder_for
+from autograder.gradebook.grading import found_submissions
 from autograder.gradebook.marking_notebook import marking_notebook
 from autograder.gradebook.marks import WAIT
 from autograder.gradebook.publish import standings
 from autograder.gradebook.standing import Standing, mark_key
 from autograder.intake.people import Submission
-from autograder.intake.students import Finder
 from autograder.report import terminal
 
 COURSE = "cpsy"
@@ -54,8 +53,8 @@ def lay_out(book: Book, run: Run) -> None:
     # A relative address, since a path may hold characters that mean something in one.
     with chdir(root), Gradebook("sqlite:///gradebook.db", COURSE) as gradebook:
         _add_assignment(gradebook, run)
-        with finder_for(run, run.outline.exercises, book) as finder:
-            files = _files(run, finder)
+        with ExitStack() as zips:
+            files = _files(book, run, zips)
             for standing in standings(book, run, marks, []):
                 if standing.student is standing.entry.students[0]:  # a group is marked once
                     name = _safe(standing.student.id)
@@ -69,9 +68,10 @@ def lay_out(book: Book, run: Run) -> None:
     book.save(marks)
 
 
-def _files(run: Run, finder: Finder) -> dict[str, Submission]:
+def _files(book: Book, run: Run, zips: ExitStack) -> dict[str, Submission]:
     try:
-        return {each.students[0].id: each for each in find_all(run, finder)}
+        found = zips.enter_context(found_submissions(book, run, run.outline.exercises))
+        return {each.students[0].id: each for each in found}
     except StaffError as error:
         terminal.say(
             f"Figures cannot be shown, as they are read from the submissions. {error}", style="yellow"

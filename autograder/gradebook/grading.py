@@ -2,7 +2,8 @@
 
 import os
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
@@ -17,7 +18,7 @@ from autograder.gradebook.lateness import Policy
 from autograder.gradebook.publish import publish
 from autograder.intake.people import Submission
 from autograder.intake.roster import match, read_roster
-from autograder.intake.students import Finder
+from autograder.intake.students import Finder, is_followed
 from autograder.report import terminal
 from autograder.report.overview import Overview
 from autograder.report.spreadsheets import require_column
@@ -43,9 +44,7 @@ def grade_class(assignment: Assignment, paths: Sequence[Path], out: Path, option
     run = _continued(book, assignment, options)
     source = Source([Path(os.path.abspath(path)).as_uri() for path in paths], options.layout)
     run.sources = [*(each for each in run.sources if options.add and each != source), source]
-    with finder_for(run, assignment.check_paths, book) as finder:
-        submissions = find_all(run, finder)
-        terminal.say(*dict.fromkeys(finder.notes))
+    with found_submissions(book, run, list(assignment.check_paths)) as submissions:
         earlier = {student.id for entry in run.entries for student in entry.students}
         run.entries = [
             Entry(each.students, each.submitted, each.marked_late, each.flags) for each in submissions
@@ -56,7 +55,7 @@ def grade_class(assignment: Assignment, paths: Sequence[Path], out: Path, option
             batch = Batch(assignment, book, options.jobs, options.timeout, options.seconds)
             pending = [each for each in submissions if options.fresh or not batch.is_stored(each)]
             if pending or run.outline.digest != batch.digest:
-                secrets = [*(path for each in run.sources for path in _paths(each)), book.out]
+                secrets = [book.out, *_followed(run)]
                 with terminal.progress(len(pending)) as advance:
                     run.outline = batch.grade(pending, secrets, advance)
                 run.moved = []
@@ -69,22 +68,32 @@ def grade_class(assignment: Assignment, paths: Sequence[Path], out: Path, option
     return overview
 
 
-def finder_for(run: Run, exercises: Collection[str], book: Book) -> Finder:
-    return Finder(run.assignment, list(exercises), book.out, {each.canvas_id for each in run.roster.people})
+@contextmanager
+def found_submissions(book: Book, run: Run, exercises: Collection[str]) -> Iterator[list[Submission]]:
+    """Of all the run's sources. A later one replaces an earlier one's work for the same student."""
+    canvas_ids, ignored = {each.canvas_id for each in run.roster.people}, [book.out, *_paths(run.own_files)]
+    with ExitStack() as zips:
+        finder = Finder(run.assignment, exercises, zips, run.packages, canvas_ids, ignored)
+        submissions: list[Submission] = []
+        for source in run.sources:
+            found = finder.find(_paths(source.paths), source.layout)
+            _follow_new_names(run, found)
+            newer = {student.id for each in found for student in each.students}
+            for each in submissions:
+                each.students = [student for student in each.students if student.id not in newer]
+            submissions = [*(each for each in submissions if each.students), *found]
+        terminal.say(*dict.fromkeys(finder.notes))
+        run.missing, run.unknown = match(run.roster, submissions)
+        _settle_namesakes(submissions)
+        yield sorted(submissions, key=lambda each: (each.students[0].id.casefold(), each.students[0].id))
 
 
-def find_all(run: Run, finder: Finder) -> list[Submission]:
-    """A later source replaces an earlier one's work for the same student."""
-    submissions: list[Submission] = []
-    for source in run.sources:
-        found = finder.find(_paths(source), source.layout)
-        newer = {student.id for each in found for student in each.students}
-        for each in submissions:
-            each.students = [student for student in each.students if student.id not in newer]
-        submissions = [*(each for each in submissions if each.students), *found]
-    run.missing, run.unknown = match(run.roster, submissions)
-    _settle_namesakes(submissions)
-    return sorted(submissions, key=lambda each: (each.students[0].id.casefold(), each.students[0].id))
+def _follow_new_names(run: Run, submissions: Sequence[Submission]) -> None:
+    """Whoever has changed their name in Canvas since the last download keeps their row, and so their marks."""
+    students = [student for entry in run.entries for student in entry.students]
+    earlier = {each.canvas_id: each.id for each in students if each.id.endswith(f"_{each.canvas_id}")}
+    for student in (student for each in submissions for student in each.students if student.canvas_id):
+        student.id = earlier.get(student.canvas_id, student.id)
 
 
 def _settle_namesakes(submissions: Sequence[Submission]) -> None:
@@ -112,7 +121,9 @@ def _continued(book: Book, assignment: Assignment, options: Options) -> Run:
         raise StaffError(
             f"{book.out} holds the grades of {run.assignment}. Choose another --out for {assignment.name}."
         )
-    run.finished, run.label = False, options.label
+    run.finished, run.label, run.packages = False, options.label, assignment.settings.packages
+    own_files = filter(None, [*options.rosters, options.extensions])
+    run.own_files = sorted({*run.own_files, *(path.resolve().as_uri() for path in own_files)})
     run.due, run.policy = assignment.settings.due, Policy(**assignment.settings.late.model_dump())
     run.canvas_column = options.canvas_column or run.canvas_column
     if options.rosters:
@@ -137,6 +148,11 @@ def _refuse_overlap(paths: Sequence[Path], out: Path) -> None:
             raise StaffError(f"{out} may be a student's folder. Choose another --out.")
 
 
-def _paths(source: Source) -> list[Path]:
+def _followed(run: Run) -> list[Path]:
+    groups = [_paths(source.paths) for source in run.sources]
+    return [path for paths in groups for path in paths if is_followed(path, paths)]
+
+
+def _paths(uris: Sequence[str]) -> list[Path]:
     prefix = "file:///" if os.name == "nt" else "file://"
-    return [Path(os.fsdecode(unquote_to_bytes(uri.removeprefix(prefix)))) for uri in source.paths]
+    return [Path(os.fsdecode(unquote_to_bytes(uri.removeprefix(prefix)))) for uri in uris]

@@ -16,7 +16,7 @@ TIMESTAMP = "timestamp.txt"
 NO_TIME = "The time of this submission could not be read, so no late penalty was considered."
 
 
-def from_gradescope(folder: Node, metadata: Node) -> list[Submission]:
+def from_gradescope(nodes: Sequence[Node], metadata: Node) -> list[Submission]:
     import yaml
 
     # Some exports have an end-of-document marker between two submissions.
@@ -26,7 +26,7 @@ def from_gradescope(folder: Node, metadata: Node) -> list[Submission]:
         records = dict(yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
     except (yaml.YAMLError, TypeError, ValueError):
         raise StaffError(f"{METADATA} is damaged. Export the submissions from Gradescope again.") from None
-    folders = {node.name: node for node in folder.children() if node.is_folder}
+    folders = {node.name: node for node in nodes if node.is_folder}
     submissions = []
     for name in sorted({*records, *folders}):
         record = records[name] if isinstance(records.get(name), dict) else {}

@@ -22,9 +22,9 @@ class Roster:
 
 def read_roster(paths: Sequence[Path]) -> Roster:
     """Rows that share an identifier are one person, so Canvas's list of groups can add to its gradebook."""
-    roster, index = Roster(), _Index([])
+    roster = Roster()
     for path in paths:
-        earlier = _Index(roster.people)
+        earlier, listed = _Index(roster.people), list[Student]()
         for row in read_rows(path):
             person = _person(row)
             if person.name.casefold() == "points possible":
@@ -32,15 +32,20 @@ def read_roster(paths: Sequence[Path]) -> Roster:
                     name: cell for name, cell in row.cells.items() if CANVAS_COLUMN.fullmatch(name)
                 }
             elif person.id and person.name not in ("Student, Test", "Test Student"):
-                known = earlier.find(person) or [p for p in index.find(person) if p.name == person.name]
-                if known:
-                    _fill_in(known[0], person)
-                else:
-                    roster.people.append(person)
-                    index.add(person)
-        if not roster.people:
+                listed.append(person)
+        for person in _without_repeats(listed):
+            if len(known := earlier.find(person)) == 1:
+                _fill_in(known[0], person)
+            else:
+                roster.people.append(person)
+        if not listed:
             raise StaffError(f"{path} lists nobody. A roster needs a column ID, SID, SIS User ID or Email.")
     return roster
+
+
+def _without_repeats(people: Sequence[Student]) -> list[Student]:
+    """Someone in two sections may have a row for each."""
+    return list({(person.name, *_keys(person)): person for person in people}.values())
 
 
 def _person(row: Row) -> Student:
@@ -68,6 +73,7 @@ def _fill_in(student: Student, other: Student) -> None:
 class _Index:
     def __init__(self, people: Sequence[Student]) -> None:
         self._people: dict[tuple[str, str], list[Student]] = defaultdict(list)
+        self._kinds: set[str] = set()
         for person in people:
             self.add(person)
 
@@ -78,12 +84,14 @@ class _Index:
         keys |= {("name", squashed(name)) for name in (first + last, last + first) if squashed(name)}
         for key in keys:
             self._people[key].append(person)
+            self._kinds.add(key[0])
 
     def find(self, student: Student) -> list[Student]:
-        """A bare file name may be any identifier, or a name."""
-        keys = _keys(student) or [("any", _plain(student.id)), ("name", squashed(student.id))]
-        found = [self._people[key] for key in keys if key in self._people]
-        return min(found, key=len, default=[]) if _keys(student) else next(iter(found), [])
+        """By the identifiers that both sides have. A bare file name may be any of them, or a name."""
+        if shared := [key for key in _keys(student) if key[0] in self._kinds]:
+            return min(filter(None, map(self._people.get, shared)), key=len, default=[])
+        by_name = self._people.get(("name", squashed(student.name or student.id)), [])
+        return self._people.get(("any", _plain(student.id)), by_name)
 
 
 def _keys(student: Student) -> list[tuple[str, str]]:

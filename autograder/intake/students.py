@@ -1,47 +1,51 @@
 """Who is who in the files, folders and zips that a TA names."""
 
+import os
 import re
 import zipfile
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 from autograder.errors import StaffError
-from autograder.intake import canvas, exports
+from autograder.intake import canvas, exports, scripts
 from autograder.intake.files import ZIP_ERRORS
 from autograder.intake.people import Student, Submission
 from autograder.intake.tree import InZip, Node, OnDisk, child, shown, stem, zip_tree
-from cpsy_core.checking.notebook import Unreadable
 
-WORK = re.compile(r"\.(ipynb|zip)\b", re.I)
+COPY = re.compile(r"^copy of |( ?\(\d+\)|[-_ ](copy ?\d*|checkpoint|starter|old|final|backup))+$")
 MAX_OWN_NOTEBOOKS = 3  # a zip with more is a class's, whatever they are called
 
 
-class Finder(ExitStack):
-    """Keeps the class's zips open until it is closed. `notes` say how each path was read."""
-
-    def __init__(
-        self, assignment: str, exercises: Collection[str], out: Path, canvas_ids: Collection[str] = ()
-    ) -> None:
-        super().__init__()
-        self.assignment, self.exercises, self.out, self.canvas_ids = assignment, exercises, out, canvas_ids
-        self.notes: list[str] = []
+@dataclass
+class Finder:
+    assignment: str
+    exercises: Collection[str]
+    zips: ExitStack  # keeps a class's zip open while it is graded
+    packages: Collection[str] = ()
+    canvas_ids: Collection[str] = ()
+    ignored: Collection[Path] = ()  # the TA's own files among the submissions
+    notes: list[str] = field(default_factory=list)  # how each path was read
 
     def find(self, paths: Sequence[Path], layout: str = "") -> list[Submission]:
         """`layout` is "student", "class" or "canvas", or empty to tell by content."""
         submissions: list[Submission] = []
         loose: dict[Path, list[Node]] = defaultdict(list)
         for path in dict.fromkeys(paths):
-            if not path.exists():
+            if not path.exists() and not path.is_symlink():
                 raise StaffError(f"There is no file or folder {shown(str(path))}.")
-            # A link that the TA names alone is theirs. One among many may have come from the shell's *.
-            node = OnDisk(path.resolve() if path.is_dir() or len(paths) == 1 else path)
+            node = OnDisk(path.resolve() if is_followed(path, paths) else path)
+            node.name = shown(path.name)
+            if self._is_ignored(node):
+                continue
             if layout == "student":
-                submissions.append(Submission([Student(stem(node))], [(node, node.name)]))
+                submissions.append(_own(node))
             elif node.is_folder:
                 submissions += self._class(node, layout)
-            elif tree := self._class_zip(node.path, layout):
+            elif tree := self._class_zip(node, layout):
                 submissions += self._class(tree, layout)
             else:
                 loose[path.parent].append(node)
@@ -52,49 +56,52 @@ class Finder(ExitStack):
             raise StaffError(f"There are no submissions in {', '.join(shown(str(path)) for path in paths)}.")
         return submissions
 
-    def _class_zip(self, path: Path, layout: str) -> Node | None:
-        if path.suffix.lower() != ".zip" or path.is_symlink() or (not layout and canvas.readings(path.name)):
+    def _class_zip(self, file: OnDisk, layout: str) -> Node | None:
+        """None if this is not a zip, or is one student's."""
+        if not file.name.lower().endswith(".zip") or file.path.is_symlink() or not file.path.is_file():
             return None
-        try:
-            tree: Node = zip_tree(self.enter_context(zipfile.ZipFile(path)), shown(path.name))
-        except ZIP_ERRORS:
-            if layout:
-                raise StaffError(
-                    f"{shown(str(path))} is a damaged or cut-short zip. Download it again."
-                ) from None
-            return None
-        while (
-            len(nodes := tree.children()) == 1
-            and nodes[0].is_folder
-            and not _is_export(tree, self.assignment)
-        ):
-            tree = nodes[0]
-        owners = {stem(node).lower() for node in nodes if _holds_work(node)}
-        # One student's notebooks are called after the assignment, and a class's after its students.
-        people = [
-            name
-            for name in owners
-            if not re.search(rf"{re.escape(self.assignment.lower())}|^untitled|^starter", name)
-        ]
-        if layout or len(people) > 1 or len(owners) > MAX_OWN_NOTEBOOKS:
-            return tree
-        if canvas.is_canvas(nodes) or _is_export(tree, self.assignment):
-            return tree
+        with ExitStack() as opened:
+            try:
+                tree: Node = zip_tree(opened.enter_context(zipfile.ZipFile(file.path)), file.name)
+            except ZIP_ERRORS:
+                if layout:
+                    raise StaffError(
+                        f"{file.name} is a damaged or cut-short zip. Download it again."
+                    ) from None
+                return None
+            while len(nodes := tree.children()) == 1 and nodes[0].is_folder and not self._is_export(tree):
+                tree = nodes[0]
+            if layout or self._is_export(tree) or canvas.is_canvas(nodes) or self._are_several(nodes):
+                self.zips.push(opened.pop_all())
+                return tree
         if len(nodes) > 1:
             self.notes.append(
-                f"Read {shown(path.name)} as one student's upload. If it is a class's, give --as class."
+                f"Read {file.name} as one student's upload. If it is a class's, give --as class."
             )
         return None
 
+    def _are_several(self, nodes: Sequence[Node]) -> bool:
+        """One student's notebooks are copies, or are called after the assignment, and a class's are not."""
+        with_work = (stem(node).lower() for node in nodes if scripts.defines(_own(node), self.exercises))
+        names = {COPY.sub("", name) for name in islice(with_work, 10 * MAX_OWN_NOTEBOOKS)}
+        generic = re.compile(rf"{re.escape(self.assignment.lower())}|^(untitled\d*|starter)$")
+        return len(names) > MAX_OWN_NOTEBOOKS or sum(not generic.search(name) for name in names) > 1
+
+    def _is_export(self, folder: Node) -> bool:
+        trees = filter(None, [folder, child(folder, "submitted")])
+        return bool(child(folder, exports.METADATA)) or any(
+            exports.is_nbgrader(tree, self.assignment) for tree in trees
+        )
+
     def _class(self, folder: Node, layout: str) -> list[Submission]:
-        nodes = [node for node in folder.children() if not self._is_output(node)]
+        nodes = [node for node in folder.children() if not self._is_ignored(node)]
         for node in nodes:
             is_export = len(nodes) == 1 and child(node, exports.METADATA)
             if is_export or (node.name == "submitted" and exports.is_nbgrader(node, self.assignment)):
                 return self._class(node, layout)
         if metadata := child(folder, exports.METADATA):
             self.notes.append(f"Read {folder.name} as Gradescope's export.")
-            return [each for each in exports.from_gradescope(folder, metadata) if not self._only_output(each)]
+            return exports.from_gradescope(nodes, metadata)
         if exports.is_nbgrader(folder, self.assignment):
             submissions, others = exports.from_nbgrader(nodes, self.assignment)
             without = (
@@ -106,11 +113,17 @@ class Finder(ExitStack):
             self.notes.append(f"Read {folder.name} as a class. If it is one student's, give --as student.")
         return self._flat(nodes, layout)
 
-    def _is_output(self, node: Node) -> bool:
-        return isinstance(node, OnDisk) and node.path == self.out
-
-    def _only_output(self, submission: Submission) -> bool:
-        return any(self._is_output(node) for node, _ in submission.files)
+    def _is_ignored(self, node: Node) -> bool:
+        if not isinstance(node, OnDisk):
+            return False
+        if (
+            node.path not in self.ignored
+            and node.is_folder
+            and os.path.exists(node.path / "gradebook/run.json")
+        ):
+            self.notes.append(f"Passed over {node.name}, which holds the grades of another run.")
+            return True
+        return node.path in self.ignored
 
     def _flat(self, nodes: Sequence[Node], layout: str) -> list[Submission]:
         named: list[Submission] = []
@@ -122,59 +135,20 @@ class Finder(ExitStack):
             plain.setdefault(stem(node), Submission([Student(stem(node))], [])).files.append(
                 (node, node.name)
             )
-        return [*named, *self._with_helpers(plain)]
-
-    def _with_helpers(self, plain: dict[str, Submission]) -> list[Submission]:
-        """A script that defines no exercise, and that a sibling imports, belongs to that sibling."""
-        defines = re.compile(rf"^(def |class )?({'|'.join(self.exercises)})\b *[(:=]".encode(), re.M)
-        scripts = {
-            name: each.files[0]
-            for name, each in plain.items()
-            if [file for _, file in each.files] == [f"{name}.py"] and not defines.search(_bytes(each))
-        }
-        if not scripts:
-            return list(plain.values())
-        flat = {
-            name: each for name, each in plain.items() if not all(node.is_folder for node, _ in each.files)
-        }
-        imports = {name: _imported(_bytes(each), scripts) for name, each in flat.items()}
-        helpers = {helper for name, found in imports.items() for helper in found if helper != name}
-        for name in flat.keys() - helpers:
-            needed = list(imports[name])
-            for helper in needed:  # grows with the helpers' own helpers
-                needed += [each for each in imports.get(helper, []) if each not in needed]
-            plain[name].files += [scripts[helper] for helper in needed if helper != name]
-        if helpers:
+        if helpers := scripts.hand_out_helpers(plain, self.exercises, self.packages):
             self.notes.append(
-                f"Read as helper modules, not students: {', '.join(f'{n}.py' for n in sorted(helpers))}."
+                f"Read as helper modules, not students: {', '.join(f'{name}.py' for name in helpers)}."
             )
-        return [each for name, each in plain.items() if name not in helpers]
+        return [*named, *(each for name, each in plain.items() if name not in helpers)]
 
 
-def _is_export(folder: Node, assignment: str) -> bool:
-    trees = [folder, *filter(None, [child(folder, "submitted")])]
-    return bool(child(folder, exports.METADATA)) or any(
-        exports.is_nbgrader(tree, assignment) for tree in trees
-    )
+def is_followed(path: Path, paths: Sequence[Path]) -> bool:
+    """A link that the TA names alone is theirs. One among several may have come from the shell's *."""
+    return len(paths) == 1 or not path.is_symlink()
 
 
-def _holds_work(node: Node) -> bool:
-    return any(map(_holds_work, node.children())) if node.is_folder else bool(WORK.search(node.name))
-
-
-def _bytes(submission: Submission) -> bytes:
-    with suppress(Unreadable):  # said when it is graded
-        return b"\n".join(file.data for file in submission.read().files)
-    return b""
-
-
-def _imported(data: bytes, modules: Collection[str]) -> list[str]:
-    """Reads a script or a notebook's JSON alike, where a line may start after a quote or a written \\n."""
-    lines = re.findall(rb'(?:^|"|\\n|;)[ \t]*(?:from +([\w.]+) +import|import +([\w., ]+))', data, re.M)
-    names = {
-        part.split()[0].decode() for line in lines for part in b"".join(line).split(b",") if part.strip()
-    }
-    return sorted(names.intersection(modules))
+def _own(node: Node) -> Submission:
+    return Submission([Student(stem(node))], [(node, node.name)])
 
 
 def _refuse_repeats(submissions: Sequence[Submission]) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from autograder.intake.files import ZIP_ERRORS, File, Upload, is_litter
 
+MAX_DEPTH = 32  # of folders in a zip; the rest of a path stays one name
 DOUBLE_SUFFIXES = (".ipynb.txt", ".py.txt", ".ipynb.json", ".ipynb.zip")
 
 
@@ -67,6 +68,7 @@ def zip_tree(archive: zipfile.ZipFile, name: str) -> InZip:
     for entry in archive.infolist():
         path = entry.filename.replace("\\", "/")
         parts = [part for part in path.split("/") if part not in ("", ".", "..")]
+        parts[MAX_DEPTH:] = filter(None, ["/".join(parts[MAX_DEPTH:])])
         node = root
         for part in parts:
             node = node.below.setdefault(part, InZip(archive, part))

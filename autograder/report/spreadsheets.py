@@ -41,12 +41,8 @@ def canvas(overview: Overview) -> bytes | None:
     counts, lines, left_out = Counter(keys), list[list[Cell]](), []
     for row, (canvas_id, sid) in zip(overview.rows, keys):
         student = row.student
-        if (
-            row.total is None
-            or not (canvas_id or sid)
-            or counts[canvas_id, sid] > 1
-            or student.id in run.unknown
-        ):
+        is_sure = canvas_id or (sid and student.id not in run.unknown)
+        if row.total is None or not is_sure or counts[canvas_id, sid] > 1:
             left_out.append(student.id)
         else:
             lines.append(

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from rich import box
+from rich.columns import Columns
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 from rich.table import Table
@@ -34,7 +35,16 @@ def progress(total: int) -> Iterator[Callable[[], None]]:
 
 
 def show_class(overview: Overview) -> None:
-    _print(_students(overview) if len(overview.rows) <= MAX_ROWS else _exercises(overview))
+    console, names = Console(), list(overview.run.outline.exercises)
+    if not console.is_terminal:
+        console.width = 250
+    if len(overview.rows) > MAX_ROWS:
+        console.print(_exercises(overview))
+    elif console.measure(table := _students(overview, names)).maximum < console.width:
+        console.print(table)
+    else:  # a narrow window gets numbers for headings, and a key
+        console.print(_students(overview, [f"({number})" for number, _ in enumerate(names, 1)]))
+        console.print(Columns(f"({number}) {name}" for number, name in enumerate(names, 1)), "", style="dim")
     if mistakes := overview.mistakes[:3]:
         say("Most common mistakes", style="bold")
         say(*(f"  {each.exercise}: {each.title} ({len(each.rows)})" for each in mistakes))
@@ -99,9 +109,9 @@ def show_totals(overview: Overview, students: Sequence[str]) -> None:
             say(*(f"  {flag}" for flag in row.flags), style="yellow")
 
 
-def _students(overview: Overview) -> Table:
+def _students(overview: Overview, headings: Sequence[str]) -> Table:
     exercises = overview.run.outline.exercises
-    table = _table("student", *exercises, f"total / {points(overview.out_of)}")
+    table = _table("student", *headings, f"total/{points(overview.out_of)}")
     for row in overview.rows:
         cells = [
             Text(points(row.scores[name]), COLOURS[level(row.scores[name], maximum)])
@@ -120,19 +130,11 @@ def _exercises(overview: Overview) -> Table:
 
 
 def _table(first: str, *others: str) -> Table:
-    table = Table(first, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    table.add_column(first, overflow="fold")
     for heading in others:
-        table.add_column(heading, justify="right")
+        table.add_column(heading, justify="right", no_wrap=True)
     return table
-
-
-def _print(table: Table) -> None:
-    console = Console()
-    if not console.is_terminal:
-        console.width = 250
-    for column in table.columns:
-        column.overflow = "fold"
-    console.print(table)
 
 
 def _text(text: str, style: str = "") -> Text:
