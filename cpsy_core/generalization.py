@@ -37,4 +37,4 @@ def fit_readout(inputs: np.ndarray, labels: np.ndarray, C: float = 0.1) -> Logis
 def pixel_features(images: np.ndarray, side: int = 32) -> np.ndarray:
     """(n, side * side): each uint8 image in grey, shrunk to side x side, with values from 0 to 1."""
     small = [Image.fromarray(image).convert("L").resize((side, side)) for image in images]
-    return np.array([np.ravel(image) for image in small]) / 255
+    return np.array([np.asarray(image).ravel() for image in small]) / 255

@@ -284,7 +284,7 @@ print(f"{it.name}: {n_images:,} images, {n_sites} sites. Categories:", ", ".join
 #
 # For $\sigma$, divide by the number of training rows, as `np.std` does. A column that is constant over the
 # training rows has $\sigma = 0$: subtract its mean and do not divide it. Do not call scikit-learn's
-# `StandardScaler` or SciPy's `zmap`.
+# `StandardScaler`.
 
 
 # %%

@@ -8,6 +8,7 @@ from numpy.polynomial import polynomial
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 from sklearn.decomposition import PCA
+from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import root_mean_squared_error
 from sklearn.model_selection import KFold, cross_val_score, permutation_test_score, train_test_split
@@ -227,3 +228,43 @@ def test_optimism_and_interval_patterns_hold_across_seeds(seed):
         winner = candidates[candidates[:, choosing].sum(axis=1).argmax()]
         gaps.append(winner[choosing].mean() - winner[fresh].mean())
     assert np.mean(gaps) > 0.03
+
+
+@pytest.mark.real_data
+@pytest.mark.parametrize("seed", range(1, 4))
+def test_choosing_sites_before_the_split_beats_chance_across_seeds(seed):
+    responses, rng = data.recordings().with_sites(100).responses, np.random.default_rng(seed)
+
+    def score(train_inputs, train_labels, inputs, labels):
+        return fit_readout(train_inputs, train_labels).score(inputs, labels)
+
+    accuracies = []
+    for _ in range(15):
+        inputs, nonsense = rng.choice(responses, 40, replace=False), rng.permuted([0, 1] * 20)
+        chosen = SelectKBest(k=10).fit_transform(inputs, nonsense)
+        accuracies.append(ours("cross_validate")(score, chosen, nonsense, ours("k_folds")(40, 5, rng)))
+    assert np.mean(accuracies) > 0.6
+
+
+@pytest.mark.notebook
+@pytest.mark.real_data
+def test_five_examples_suffice_in_it_and_a_trained_network_across_seeds():
+    from cpsy_core.networks import resnet18_features
+
+    pictured = data.pictured_recordings()
+    objects, images = pictured.objects, pictured.images
+
+    def accuracy(features, seed):
+        rng, correct = np.random.default_rng(seed), []
+        for _ in range(100):
+            pair = rng.choice(np.unique(objects), 2, replace=False)
+            rows = rng.permuted([np.flatnonzero(objects == name) for name in pair], axis=1)
+            taught, asked = rows[:, :5].ravel(), rows[:, 5:].ravel()
+            answers = ours("prototype_predict")(features[taught], objects[taught], features[asked])
+            correct.append(answers == objects[asked])
+        return np.mean(correct)
+
+    good = pictured.responses, resnet18_features(images)
+    poor = pixel_features(images), resnet18_features(images, trained=False)
+    for seed in range(1, 4):
+        assert min(accuracy(f, seed) for f in good) > max(accuracy(f, seed) for f in poor) + 0.1

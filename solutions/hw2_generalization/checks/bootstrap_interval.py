@@ -74,7 +74,7 @@ def hidden(rng):
     yield interval_case("one image wrong", rng.permutation(rng.integers(21, 27)) > 0, [seed])
     yield interval_case("skewed values", skewed(rng, 20), [seed])
     yield interval_case("negative values", -skewed(rng, 12), [seed], level=0.9)
-    yield interval_case("a 70% interval", skewed(rng, 15), [seed], level=0.7)
+    yield interval_case("a 50% interval", skewed(rng, 15), [seed], level=0.5)
     yield interval_case("the same seed twice, then another", skewed(rng, 11), [seed, seed, seed + 1])
 
 

@@ -14,7 +14,7 @@ def row_counts(rows, n):
 
 
 def probe(answer, n, k, seeds):
-    """How often each row appears, (calls, folds, 2, n): one shape whichever folds are the larger."""
+    """How often each row appears (0, 1 or more), as (calls, folds, 2, n): one shape for any fold sizes."""
     calls = []
     for seed in seeds:
         folds = answer(n, k, np.random.default_rng(seed))
@@ -25,7 +25,7 @@ def probe(answer, n, k, seeds):
             "Each fold must be a pair (train, validation) of one-dimensional arrays.",
         )
         calls.append([[row_counts(rows, n) for rows in fold] for fold in folds])
-    return np.array(calls)
+    return np.minimum(calls, 2).astype(np.int8)
 
 
 def measure(calls, case):

@@ -49,6 +49,11 @@ exercise = Exercise(
     atol=1e-4,
     forbidden=["sklearn.decomposition.PCA", "sklearn.decomposition.TruncatedSVD"],
     alternatives=[by_covariance],
+    equivalent={
+        "The extra directions come last, and are never kept.": [
+            "directions = np.linalg.svd(centred[train], full_matrices=True).Vh"
+        ]
+    },
     mistakes=[
         Mistake(
             "PCA before the split",

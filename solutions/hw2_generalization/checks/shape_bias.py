@@ -46,6 +46,14 @@ exercise = Exercise(
     public=public,
     hidden=hidden,
     alternatives=[trial_by_trial],
+    equivalent={
+        "On booleans, * and // both give `and`: NumPy makes a whole number over zero 0.": [
+            "by_shape = np.sum(conflict * (responses == shapes))",
+            "by_shape = np.sum(conflict // (responses == shapes))",
+            "by_texture = np.sum(conflict * (responses == textures))",
+            "by_texture = np.sum(conflict // (responses == textures))",
+        ]
+    },
     mistakes=[
         Mistake(
             "trials with no conflict counted as shape",

@@ -26,7 +26,7 @@ def probe(answer, labels, n_shuffles, seeds):
         values = np.asarray(null).tolist()
         require(set(values) <= set(labelling_of), "The result must hold the values that `score` returned.")
         calls.append([labelling_of[value] for value in values])
-    return np.array(calls)
+    return np.array(calls, dtype=np.int8)
 
 
 def measure(calls, case):

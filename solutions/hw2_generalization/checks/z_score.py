@@ -59,8 +59,9 @@ exercise = Exercise(
     public=public,
     hidden=hidden,
     atol=1e-5,
-    forbidden=["sklearn.preprocessing.StandardScaler", "scipy.stats.zmap"],
+    forbidden=["sklearn.preprocessing.StandardScaler"],
     alternatives=[column_by_column],
+    equivalent={"A range is never negative.": ["spread[np.ptp(known, axis=0) <= 0] = 1"]},
     mistakes=[
         Mistake(
             "scaling before the split",
