@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 
-from autograder.checks import Case, Exercise, Mistake
+from autograder.checks import Case, Exercise, Mistake, require
 
 
 def batch(rng, n, n_classes):
@@ -24,8 +24,20 @@ def hidden(rng):
     yield Case("classes missing from the batch", rng.normal(size=(7, 6)), rng.integers(1, 4, 7))
     # Quarters stay exact in float32, also beside thousands.
     logits, labels = rng.integers(-12, 12, (5, 4)) / 4, np.array([3, 0, 1, 2, 1])
+    yield Case("every logit is large", logits + 3000, labels)
     yield Case("rows of very different size", logits + 1000 * np.arange(-2, 3)[:, None], labels)
     yield Case("confident and wrong", logits - 1000 * np.eye(4)[labels], labels)
+
+
+def measure(output, case):
+    loss, grad = output
+    expected_loss, expected_grad = case.expected
+    # Padding or clipping caps the loss at a value that depends on the small number chosen.
+    capped = (
+        expected_loss > 500 and 1 < loss < 0.4 * expected_loss and np.allclose(grad, expected_grad, 0, 1e-4)
+    )
+    require(not capped, "The gradient is right, but the loss of a confident wrong answer is far too small.")
+    return {"loss": loss, "grad_logits": grad}
 
 
 def example_by_example(logits, labels):
@@ -67,6 +79,7 @@ exercise = Exercise(
     public=public,
     hidden=hidden,
     returns=("loss", "grad_logits"),
+    measure=measure,
     forbidden=[
         "scipy.special.softmax",
         "scipy.special.log_softmax",
@@ -87,6 +100,12 @@ exercise = Exercise(
             "Large logits overflow, and very negative ones all round to zero. Shift each example's logits "
             "by a number of its own before you exponentiate.",
             no_shift,
+        ),
+        Mistake(
+            "one shift for the whole batch",
+            "An example whose logits are far below the batch's largest rounds to all zeros. Each example "
+            "needs a shift of its own.",
+            {"logits.max(axis=1, keepdims=True)": "logits.max()"},
         ),
         Mistake(
             "the log of a probability of zero",
