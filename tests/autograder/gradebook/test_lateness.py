@@ -1,0 +1,113 @@
+import subprocess
+import sys
+from datetime import datetime, timedelta
+
+import pytest
+
+from autograder.course.settings import course_settings
+from autograder.errors import StaffError
+from autograder.grade.key import Question
+from autograder.gradebook.extensions import read_extensions
+from autograder.gradebook.lateness import Policy, lateness, on_gradescope
+from autograder.report.additions import add_lateness_and_answers
+
+DUE = datetime.fromisoformat("2026-10-18T23:59:00-04:00")
+POLICY = Policy(grace_minutes=15, per_day=0.1, cap=0.25)
+
+
+@pytest.mark.parametrize(
+    ("minutes", "days", "penalty"),
+    [(-5000, 0, 0), (15, 0, 0), (15.01, 1, 4), (1455, 1, 4), (1456, 2, 8), (14400, 10, 10)],
+)
+def test_grace_rate_and_cap(minutes, days, penalty):
+    late = lateness(POLICY, DUE, DUE + timedelta(minutes=minutes))
+    assert (late.days, late.penalty(40)) == (days, penalty)
+
+
+def metadata(*own_dates):
+    return {
+        "created_at": "2026-10-20T09:00:00.123456-07:00",
+        "assignment": {"due_date": "2026-10-19T20:59:00.000000-07:00"},
+        "users": [{"assignment": {"due_date": date}} if date else {} for date in own_dates],
+    }
+
+
+@pytest.mark.parametrize(
+    ("due", "document", "days"),
+    [
+        (DUE, {}, 0),
+        (DUE, metadata(None), 2),
+        (None, metadata(None), 1),
+        (DUE, metadata("2026-10-19T23:59:00-04:00"), 2),  # the class's date, so not an extension
+        (DUE, metadata(None, "2026-10-21T00:00:00-07:00"), 0),
+    ],
+)
+def test_on_gradescope(due, document, days):
+    assert on_gradescope(POLICY, due, document).days == days
+
+
+def test_the_penalty_and_the_answers_join_the_results():
+    questions = [
+        Question(name, number, 2, "Why?", "The rubric.") for number, name in enumerate("ab", start=1)
+    ]
+    before = {"score": 8.0, "output": "Graded.", "tests": [{"score": 8.0}]}
+    late = lateness(POLICY, DUE, DUE + timedelta(hours=30))
+    document = add_lateness_and_answers(before, late, questions, {1: "Because.", 2: ""})
+
+    _, penalty, first, second = document["tests"]
+    assert (document["score"], penalty["score"]) == (6.4, -1.6)
+    assert penalty["visibility"] == "after_published" and "1.6" not in document["output"]
+    assert "2 days late" in document["output"] and "rubric" not in str(document)
+    assert (first["output"], second["status"]) == ("Because.", "failed") and "score" not in first
+
+
+def test_what_runs_on_gradescope_needs_no_staff_library():
+    code = "import sys, autograder.report.additions; print({'pydantic', 'rich', 'typer'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "student,due\n007,2026-10-20 23:59\n",
+        "\ufeffStudent;Due Date;Reason\r\n007; 2026-10-20 ;ill\r\n;;\r\n",
+        "SID\tdue\n'007\t2026-10-21T03:59:00Z",
+        'student,due\n"=""007""",2026-10-20 20:59:00 -0700',
+    ],
+)
+def test_variants_of_the_list_of_extensions(tmp_path, text):
+    (tmp_path / "list.csv").write_bytes(text.encode())
+    assert read_extensions(tmp_path / "list.csv", DUE)["007"].due == DUE + timedelta(days=2)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("student,due\nada,10/11/2026 23:59", "list.csv:2: 10/11/2026 23:59 is not a date"),
+        ("student,days\nada,two", "not a number of days"),
+        ("student,days\nada,1\nada,2", "list.csv:3: ada is listed twice"),
+        ("student,days,due\nada,1,2026-10-20", "not both"),
+        ("student,deadline\nada,2026-10-20", "nothing under due"),
+        ("who,days\nada,1", "The headings are student"),
+        ("student,submitted\nada,2026-10-20", "no time of day"),
+        ("student,days\nRoe, Ada,1", "more cells than headings"),
+    ],
+)
+def test_a_bad_list_of_extensions_names_the_cause(tmp_path, text, cause):
+    (tmp_path / "list.csv").write_text(text)
+    with pytest.raises(StaffError, match=cause):
+        read_extensions(tmp_path / "list.csv", DUE)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("[late]\nper_day = 10", "late.per_day: .* less than or equal to 1"),
+        ("[late]\ngrace = 10", "late.grace: unknown key"),
+        ("due = 2026-10-18T23:59:00", "due: .*timezone"),
+    ],
+)
+def test_a_bad_late_policy_names_the_cause(tmp_path, text, cause):
+    (tmp_path / "course.toml").write_text(f'title = "A"\nseed = 1\n{text}')
+    with pytest.raises(StaffError, match=cause):
+        course_settings(tmp_path / "course.toml")

@@ -1,0 +1,144 @@
+"""Stored results, interruptions and manual marks."""
+
+import signal
+import sys
+import time
+
+import psutil
+import pytest
+
+from tests.autograder.gradebook import sample
+from tests.autograder.gradebook.sample import feedback, folder_of, grades, notebook, results, totals
+
+
+@pytest.fixture
+def graded(cpsy, tmp_path):
+    folder = folder_of(
+        tmp_path / "class", {"ada.ipynb": notebook(), "ben.ipynb": notebook(**sample.GRAND_MEAN)}
+    )
+    cpsy.grade(folder)
+    return folder
+
+
+def test_only_changed_work_is_graded_again(cpsy, graded):
+    assert "Student code ran in" in (said := cpsy.grade(graded)) and "Graded 0 submissions" in said
+    (graded / "ben.ipynb").write_bytes(notebook())
+    said = cpsy.grade(graded)
+    assert "Graded 1 submission, and kept 1" in said and "ben, centre: 0 to 4 (new work)" in said
+    assert "Graded 2 submissions" in cpsy.grade(graded, "--timeout", 9)
+
+
+def test_marks_reach_every_output_and_outlive_regrades(cpsy, graded):
+    cpsy("mark", cpsy.out, "ben", "centre", 3, "--reason", "Right <idea>.")
+    cpsy("mark", cpsy.out, "ben", "reading_spread", 1.5, "--reason", "Say why.")
+    assert "ben now has 9.5 of 13" in cpsy("mark", cpsy.out, "ben", "adjustment", -1, "--reason", "No name.")
+    assert "Graded 2 submissions" in cpsy.grade(graded, "--fresh")
+
+    row, document = grades(cpsy.out)["ben"], results(cpsy.out, "ben")
+    assert [row[key] for key in ("centre", "question_1", "total", "autograded", "flags")] == [
+        "3",
+        "1.5",
+        "9.5",
+        "6",
+        "",
+    ]
+    assert document["score"] == sum(test["score"] for test in document["tests"]) == 9.5
+    assert all(text in feedback(cpsy.out, "ben") for text in ("Right &lt;idea&gt;.", "Say why.", "No name."))
+
+    (graded / "ben.ipynb").write_bytes(notebook(answers=["Another answer."]))
+    assert "ben, centre: 0 to 4 (new work; the override stands)" in cpsy.grade(graded)
+    assert totals(cpsy.out)["ben"] == 9.5
+    assert grades(cpsy.out)["ben"]["flags"].count("has changed since it was marked") == 2
+    cpsy("mark", cpsy.out, "ben", "centre", "--clear")
+    assert totals(cpsy.out) == {"ada": 10, "ben": 10.5}
+
+
+def test_a_bad_mark_is_refused(cpsy, graded):
+    for arguments, cause in [
+        (["bem", "span", 1], "Did you mean ben?"),
+        (["ben", "spam", 1], "Choose from centre"),
+        (["ben", "span", 1], "--reason"),
+        (["ben", "question_2", 1.5], "from 0 to 1"),
+        (["ben", "question_2", "nan"], "from 0 to 1"),
+        (["ben", "question_2"], "either the points or --clear"),
+    ]:
+        assert cause in cpsy("mark", cpsy.out, *arguments, code=1)
+    assert "no `due` date" in cpsy("extend", cpsy.out, "ben", "--days", 1, code=1)
+    assert totals(cpsy.out) == {"ada": 10, "ben": 6}
+
+
+def test_a_damaged_result_is_made_again_but_marks_are_never_overwritten(cpsy, graded):
+    cpsy("mark", cpsy.out, "ada", "question_1", 2)
+    next(cpsy.out.glob("gradebook/results/*")).write_text('{"format": 1')
+    assert "Graded 1 submission" in cpsy.grade(graded)
+
+    marks = cpsy.out / "gradebook/marks.json"
+    for text, cause in [
+        (marks.read_text().replace('"format": 1', '"format": 2'), "has format 2"),
+        ("{", "damaged"),
+    ]:
+        marks.write_text(text)
+        assert cause in cpsy.grade(graded, code=1)
+        assert marks.read_text() == text
+
+
+def test_marks_follow_a_student_whose_name_changes_in_canvas(cpsy, tmp_path):
+    cpsy.grade(sample.zip_of(tmp_path / "old.zip", {"roeada_101_1_toy.ipynb": notebook()}))
+    cpsy("mark", cpsy.out, "101", "question_1", 2)
+    cpsy.grade(sample.zip_of(tmp_path / "new.zip", {"poeada_101_1_toy.ipynb": notebook()}))
+    assert totals(cpsy.out) == {"roeada_101": 12}
+
+
+def wait_until(condition):
+    for _ in range(12_000):
+        if condition():
+            return
+        time.sleep(0.01)
+    pytest.fail("It never happened.")
+
+
+def is_alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Needs signals and the fork server.")
+@pytest.mark.parametrize("ending", ["SIGINT", "SIGTERM", "SIGKILL"])
+def test_an_interrupted_run_leaves_nothing_behind_and_resumes(cpsy, tmp_path, monkeypatch, ending):
+    folder, temporary = (
+        folder_of(tmp_path / "class", {"ada.ipynb": notebook()}),
+        folder_of(tmp_path / "tmp", {}),
+    )
+    cpsy.grade(folder, "--timeout", 600)
+    cpsy("mark", cpsy.out, "ada", "question_1", 2)
+    waits = "def span(v):\n    open('waiting', 'w').close()\n    __import__('time').sleep(600)"
+    folder_of(
+        folder,
+        {
+            "ben.ipynb": notebook(**sample.GRAND_MEAN),
+            "cy.ipynb": notebook(span=waits),
+            "di.ipynb": notebook(),
+        },
+    )
+
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores Ctrl-C
+    run = cpsy.start("grade", "toy", folder, "--out", cpsy.out, "--jobs", 1, "--timeout", 600)
+    signal.signal(signal.SIGINT, inherited)
+    wait_until(lambda: run.poll() is not None or list(temporary.glob("*/*/waiting")))
+    children = run.children(recursive=True)
+    run.send_signal(getattr(signal, ending))
+    said = run.communicate()[0]
+
+    assert len(children) >= 2 and "Traceback" not in said
+    if ending == "SIGKILL":
+        wait_until(lambda: not any(map(is_alive, children)))
+    else:
+        assert run.returncode == 128 + getattr(signal, ending) and "Run the same command" in said
+        assert not any(map(is_alive, children)) and not list(temporary.iterdir())
+    assert "did not finish" in cpsy("report", cpsy.out, code=1)
+    (folder / "cy.ipynb").write_bytes(notebook())
+    assert "Graded 2 submissions, and kept 2" in cpsy.grade(folder, "--timeout", 600)
+    assert totals(cpsy.out) == {"ada": 12, "ben": 6, "cy": 10, "di": 10}
