@@ -11,7 +11,6 @@ from autograder.course.model import Course
 from autograder.release.starter import solved, starter, to_bytes
 from autograder.release.student import release
 
-
 # Much quicker than %reset, which collects garbage.
 FORGET = "[globals().pop(name) for name in set(globals()) - set(get_ipython().user_ns_hidden)];"
 
