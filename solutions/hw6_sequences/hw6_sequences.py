@@ -394,7 +394,8 @@ plots.error_by_length(lengths, errors_by_length, test_errors["persistence"], LEN
 # A network can learn to use an input only if its output is sensitive to that input. In Elman's network the chain
 # rule crosses one matrix for each step back:
 #
-# $$\frac{\partial h_T}{\partial h_{T-k}} = J_T \, J_{T-1} \cdots J_{T-k+1}, \qquad J_t = \operatorname{diag}(1 - h_t^2)\, W_h .$$
+# $$\frac{\partial h_T}{\partial h_{T-k}} = J_T \, J_{T-1} \cdots J_{T-k+1},
+# \qquad J_t = \operatorname{diag}(1 - h_t^2)\, W_h .$$
 #
 # If these matrices shrink vectors the product **vanishes**, and if they stretch them it **explodes** (Bengio, Simard
 # and Frasconi, 1994). Measure it. For $N$ sequences with outputs $y^{(n)}$, the size of the gradient $k$ steps back is

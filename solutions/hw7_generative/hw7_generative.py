@@ -679,7 +679,7 @@ plots.class_counts(counts)
 # gap is more than chance. (The lecture's GAN, with another design and more data, drew 305 sevens and 150 fours.)
 # Why does the generator's loss not guarantee even counts?
 # ### BEGIN SOLUTION
-# In our run the counts go from about 150 twos to about 220 zeros and eights; other runs favour other digits. Chance
+# In our run the counts go from about 150 twos to about 220 zeros and eights; other runs can be more uneven. Chance
 # alone puts 95% of counts within 200 ± 26, and the 1,000 real digits scatter about as much as their own band
 # allows. Most of the GAN's counts are in the band, and only the twos fall clearly short. So this GAN is mildly
 # uneven, less so than the lecture's, and some of that may be poorly drawn twos that the classifier reads as

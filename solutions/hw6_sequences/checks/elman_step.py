@@ -46,7 +46,11 @@ exercise = Exercise(
     atol=5e-5,
     forbidden=[
         *(f"torch.nn.{layer}" for layer in ("RNNCell", "RNN", "LSTMCell", "LSTM")),
-        *(f"{home}.{name}" for home in ("torch", "torch._VF") for name in ("rnn_tanh_cell", "rnn_tanh")),
+        *(
+            f"{home}.{name}"
+            for home in ("torch", "torch._VF", "torch.ops.aten")
+            for name in ("rnn_tanh_cell", "rnn_tanh")
+        ),
     ],
     alternatives=[one_matrix],
     mistakes=[
@@ -76,6 +80,11 @@ exercise = Exercise(
             "Your values are right, but no gradient reaches the previous state, so nothing can be learned "
             "across time.",
             {"h @": "h.detach() @"},
+        ),
+        Mistake(
+            "treats the batch as a column",
+            "The formula is for one column vector, but here each row is an example. Which axes have to meet?",
+            {"x @ W_x.T + h @ W_h.T": "W_x @ x + W_h @ h"},
         ),
     ],
 )

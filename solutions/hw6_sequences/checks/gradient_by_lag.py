@@ -89,4 +89,5 @@ exercise = Exercise(
             },
         ),
     ],
+    equivalent={"The result has one axis.": ["return slopes.norm(dim=2).mean(dim=0).flip( -1)"]},
 )

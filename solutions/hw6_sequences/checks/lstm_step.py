@@ -71,7 +71,11 @@ exercise = Exercise(
     atol=5e-5,
     forbidden=[
         *(f"torch.nn.{layer}" for layer in ("RNNCell", "RNN", "LSTMCell", "LSTM")),
-        *(f"{home}.{name}" for home in ("torch", "torch._VF") for name in ("lstm_cell", "lstm")),
+        *(
+            f"{home}.{name}"
+            for home in ("torch", "torch._VF", "torch.ops.aten")
+            for name in ("lstm_cell", "lstm")
+        ),
     ],
     alternatives=[gate_by_gate],
     mistakes=[

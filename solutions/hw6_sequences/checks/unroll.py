@@ -89,5 +89,10 @@ exercise = Exercise(
                 "step(x, state)\n": "step(x, state.detach() if torch.is_tensor(state) else [s.data for s in state])\n"
             },
         ),
+        Mistake(
+            "returns only the last state",
+            "You return the final state alone. Keep the state after every step.",
+            {"return states": "return state"},
+        ),
     ],
 )

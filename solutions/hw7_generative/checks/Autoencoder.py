@@ -90,8 +90,9 @@ exercise = Exercise(
             {".relu()": ""},
         ),
         Mistake(
-            "layers made on every call",
-            "A layer that is created inside a method gets new random weights on each call, and never learns.",
+            "layers that are not registered",
+            "A module trains only the layers that it holds as attributes. One that is made afresh on each call, "
+            "or kept in a plain list, never learns.",
             {"self.to_code(self": "nn.Linear(self.to_code.in_features, self.to_code.out_features)(self"},
         ),
         Mistake(

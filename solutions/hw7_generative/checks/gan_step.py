@@ -42,7 +42,7 @@ def probe(answer, g_weights, d_weights, real, noise, momentum):
                 "The backward pass of the discriminator's loss reached the generator's weights.",
             )
     return {
-        "losses, by round": losses,
+        "losses of each round": losses,
         "discriminator's weights": list(discriminator.parameters()),
         "generator's weights": list(generator.parameters()),
     }
@@ -99,6 +99,20 @@ def chosen_inputs(generator, discriminator, g_optimizer, d_optimizer, real, nois
         optimizer.step()
         losses.append(loss.item())
     return losses
+
+
+def generator_first(generator, discriminator, g_optimizer, d_optimizer, real, noise):
+    softplus = nn.functional.softplus
+
+    def update(optimizer, loss):
+        optimizer.zero_grad()
+        loss.backward()
+        optimizer.step()
+        return loss.item()
+
+    g_loss = update(g_optimizer, softplus(-discriminator(generator(noise))).mean())
+    on_fakes = softplus(discriminator(generator(noise).detach())).mean()
+    return update(d_optimizer, softplus(-discriminator(real)).mean() + on_fakes), g_loss
 
 
 exercise = Exercise(
@@ -162,6 +176,24 @@ exercise = Exercise(
             "the losses are swapped",
             "Both updates are right, but the discriminator's loss should come first in what you return.",
             {"d_loss.item(), g_loss.item()": "g_loss.item(), d_loss.item()"},
+        ),
+        Mistake(
+            "the generator goes first",
+            "The discriminator takes the first turn of each round.",
+            generator_first,
+        ),
+        Mistake(
+            "zero_grad between backward and step",
+            "Neither network changes: you clear the gradients after computing them, before they are used.",
+            {
+                "d_loss.backward()": "d_loss.backward(); d_optimizer.zero_grad()",
+                "g_loss.backward()": "g_loss.backward(); g_optimizer.zero_grad()",
+            },
+        ),
+        Mistake(
+            "fresh noise for the generator",
+            "Many GANs draw new noise for the generator's turn, but here both turns use the `noise` that is given.",
+            {"discriminator(fake))": "discriminator(generator(torch.randn_like(noise))))"},
         ),
     ],
 )

@@ -68,4 +68,9 @@ exercise = Exercise(
             {".Vh[:d]": ".Vh[-d:]"},
         ),
     ],
+    equivalent={
+        "The full decomposition only adds rows beyond the rank.": [
+            "directions = np.linalg.svd(train - mean, full_matrices=True).Vh[:d]"
+        ]
+    },
 )
