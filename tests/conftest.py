@@ -7,7 +7,18 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from unittest import mock
 from urllib.parse import urlsplit
 
+import hypothesis
 import pytest
+
+hypothesis.settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=200,
+    suppress_health_check=list(hypothesis.HealthCheck),
+)
+hypothesis.settings.load_profile("seeded")
 
 # Before NumPy, torch or matplotlib is imported. Child processes inherit these.
 os.environ["MPLBACKEND"] = "Agg"

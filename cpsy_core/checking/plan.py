@@ -11,6 +11,7 @@ from cpsy_core.checking.statements import ParsedCell, Statement
 
 MAX_LOOKUPS = 100_000
 AT_END = -1
+LOOK_UP_ANY_NAME = {"eval", "exec", "globals"}
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,8 @@ def _dependencies(
         names.add(read)
         if read in provided:
             return []
+        if read in LOOK_UP_ANY_NAME and not program.touching[read]:
+            return [source for other in program.plain_names() for source in sources(other, moment)]
         earlier = program.value_before(read, moment) if moment != AT_END else []
         # With cells out of order, a name can be defined below its use.
         return earlier or program.value_at_end(read, answer)

@@ -40,12 +40,27 @@ class Program:
         self._experimental = self._experimental_names()
 
     def _index(self, statement: Statement) -> None:
-        for name in statement.binds | statement.fills | self._filled_through_calls(statement):
+        filled = statement.fills | self._filled_through_calls(statement)
+        for name in statement.binds | filled | {self._aliased(name) for name in filled} - {""}:
             self.touching[name].append(statement)
         self.defining |= {(statement, name) for name in statement.binds if self._defines(statement, name)}
         self._current |= dict.fromkeys(statement.binds, statement)
         if isinstance(statement.node, ast.ClassDef):
             self._methods |= {node.name for node in statement.node.body if isinstance(node, DEFINITIONS)}
+
+    def _aliased(self, name: str) -> str:
+        """`table`, after `name = table` or `name = table[0]`: filling one in changes the other."""
+        node = self._current[name].node if name in self._current else None
+        return root_name(node.value) if isinstance(node, ast.Assign) else ""
+
+    def plain_names(self) -> list[str]:
+        """The names of definitions and literal constants, which cost nothing to run."""
+        return [
+            name
+            for name, statement in self._current.items()
+            if (statement, name) in self.defining
+            or (isinstance(statement.node, ast.Assign) and not statement.reads_now)
+        ]
 
     def _defines(self, statement: Statement, name: str) -> bool:
         """Whether the name gets code (a def, class, import, lambda, alias or wrapper) and not data."""

@@ -1,0 +1,75 @@
+"""The built-in course as a whole: its audit, its released files, its notebooks and its bundles."""
+
+import functools
+import json
+
+import pytest
+
+from autograder.audit.run import audit
+from autograder.course import variants
+from autograder.course.solved_run import run_solved
+from autograder.gradescope import rehearsal
+from autograder.release.bundles import verify, write_bundles
+from autograder.release.starter import solved, to_bytes
+from autograder.release.student import stale
+from tests.references import course
+
+ASSIGNMENTS = course().assignments
+
+
+def on_one_worker(name, *values):
+    return pytest.param(name, *values, marks=pytest.mark.xdist_group(name))
+
+
+@functools.cache
+def audited(name):
+    return audit(ASSIGNMENTS[name], ASSIGNMENTS[name].exercises)
+
+
+@pytest.mark.audit
+@pytest.mark.parametrize(
+    ("name", "exercise"),
+    [on_one_worker(name, exercise) for name, each in ASSIGNMENTS.items() for exercise in each.check_paths],
+)
+def test_exercise_passes_the_audit(name, exercise):
+    assert audited(name)[exercise] == []
+
+
+@pytest.mark.audit
+@pytest.mark.parametrize("name", map(on_one_worker, ASSIGNMENTS))
+def test_released_files_are_up_to_date(name):
+    assert stale(ASSIGNMENTS[name]) == []
+
+
+@pytest.mark.audit
+@pytest.mark.parametrize("name", map(on_one_worker, ASSIGNMENTS))
+def test_the_bundle_grades_the_reference_the_starter_and_mistakes(name, tmp_path):
+    assignment = ASSIGNMENTS[name]
+    bundle, _ = write_bundles(assignment, tmp_path)
+    assert len(list(verify(assignment, bundle))) == 2
+
+    notebook, mistakes = (
+        solved(assignment),
+        {e: assignment.checks(e).exercise.mistakes[0] for e in assignment.exercises},
+    )
+    for cell in notebook.cells:
+        if (exercise := cell.metadata.get("nbgrader", {}).get("grade_id")) in mistakes:
+            cell.source = variants.mistake_source(assignment, exercise, mistakes[exercise])
+    rehearsal.unpack(bundle, tmp_path)
+    rehearsal.submit(tmp_path, {"mistakes.ipynb": to_bytes(notebook)})
+    results = rehearsal.run(tmp_path)
+    for exercise, mistake in mistakes.items():
+        tests = [test for test in results["tests"] if exercise in test["tags"]]
+        assert sum(test["score"] for test in tests) < sum(test["max_score"] for test in tests)
+        assert mistake.hint in tests[-1]["output"], json.dumps(tests, indent=1)
+
+
+@pytest.mark.notebook
+@pytest.mark.real_data
+@pytest.mark.parametrize("name", ASSIGNMENTS)
+def test_the_solved_notebook_runs_and_its_findings_hold(name):
+    run = run_solved(ASSIGNMENTS[name])
+    assert [finding for finding in run.findings if finding.holds is False] == []
+    assert any(finding.holds for finding in run.findings)
+    outputs = [output for cell in run.notebook.cells for output in cell.get("outputs", [])]
+    assert any("image/png" in output.get("data", {}) for output in outputs)
