@@ -65,6 +65,7 @@ def readout(ns):
 
 
 def encoding(ns):
+    real = not ns["it"].simulated
     for area, scores, best, lecture in (
         ("IT", ns["it_scores"], 0.50, "0.69 at one site"),
         ("V4", ns["v4_scores"], 0.57, "not reported"),
@@ -75,7 +76,7 @@ def encoding(ns):
             "near",
             lecture,
             numbers(ours),
-            bool(np.allclose(ours, (0.19, best), rtol=0, atol=0.02)),
+            bool(np.allclose(ours, (0.19, best), rtol=0, atol=0.02)) if real else None,
             f"within 0.02 of 0.19 and {best:.2f}, the values known for these data",
             f"{OTHER_DATA} Their pairing is inferred." if area == "IT" else "",
         )
@@ -84,7 +85,7 @@ def encoding(ns):
         "exact",
         "RidgeCV",
         f"R² {ns['nested_r2']:.3f} at site {ns['site']}",
-        bool(ns["site"] == 16 and abs(ns["nested_r2"] - ns["it_scores"].max()) < 1e-6),
+        bool(ns["site"] == 16 and abs(ns["nested_r2"] - ns["it_scores"].max()) < 1e-6) if real else None,
         "site 16, and within 1e-6 of scikit-learn's pipeline",
     )
     weak, chosen = ns["site_curve"][0], ns["site_r2"]

@@ -176,8 +176,8 @@ for name, run in readouts.items():
 
 # %% [markdown] written="growing_weights" points=3
 # Why do the unpenalised weights keep growing after every training image is classified correctly, and why do
-# the penalised ones stop? The two readouts differ much more in held-out cross-entropy than in held-out
-# accuracy. What does that tell you about the unpenalised one?
+# the penalised ones stop? Compare the two readouts' held-out accuracy, and then their held-out cross-entropy.
+# What do the two scores say about the unpenalised one?
 # ### BEGIN SOLUTION
 # Once every training image is on the right side, scaling up the weights pushes each correct probability
 # closer to 1, so the cross-entropy always falls a little further and no finite weights are best. The norm is

@@ -10,9 +10,9 @@ def case(title, rng, shape, p, training):
 
 
 def public(rng):
-    yield case("training, p = 0.5", rng, (16, 24), 0.5, True)
-    yield case("training, p = 0.2", rng, (16, 24), 0.2, True)
-    yield case("test time", rng, (6, 10), 0.5, False)
+    yield case("training, p = 0.5", rng, (10, 16), 0.5, True)
+    yield case("training, p = 0.2", rng, (12, 20), 0.2, True)
+    yield case("test time", rng, (5, 8), 0.5, False)
 
 
 def hidden(rng):
@@ -129,4 +129,5 @@ exercise = Exercise(
             {"rng.random": "np.random.random"},
         ),
     ],
+    equivalent={"A draw equals p with probability 0.": ["keep = rng.random(activations.shape) > p"]},
 )

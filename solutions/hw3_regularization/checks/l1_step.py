@@ -23,6 +23,10 @@ def by_clipping(weights, gradient, lr, lam):
     return moved - moved.clip(-lr * lam, lr * lam)
 
 
+def plain_gradient(weights, gradient, lr, lam):
+    return weights - lr * (gradient + lam * np.sign(weights))
+
+
 def shrink_first(weights, gradient, lr, lam):
     return by_clipping(weights, 0, lr, lam) - lr * gradient
 
@@ -38,7 +42,7 @@ exercise = Exercise(
             "plain gradient of the penalty",
             "You add the penalty's slope to the gradient, so small weights keep jumping across zero. "
             "Take the two stages one after the other, and let the second stop at zero.",
-            lambda weights, gradient, lr, lam: weights - lr * (gradient + lam * np.sign(weights)),
+            plain_gradient,
         ),
         Mistake(
             "shrinking past zero",

@@ -109,4 +109,12 @@ exercise = Exercise(
             {"np.where(sd == 0, 1, sd)": "sd"},
         ),
     ],
+    equivalent={
+        "The free intercept absorbs any shift that all rows share.": [
+            "z = (X + mean) / np.where(sd == 0, 1, sd)",
+            "mean, sd = X[held_out].mean(axis=0), X[~held_out].std(axis=0)",
+        ],
+        "A standard deviation is never negative.": ["z = (X - mean) / np.where(sd <= 0, 1, sd)"],
+        "A silent unit gets weight 0 on any scale.": ["z = (X - mean) / np.where(sd == 0, 2, sd)"],
+    },
 )

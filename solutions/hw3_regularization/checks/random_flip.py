@@ -11,8 +11,8 @@ def case(title, rng, *shape):
 
 
 def public(rng):
-    yield case("small colour images", rng, 40, 2, 2, 3)
-    yield case("wide images with two channels", rng, 40, 2, 3, 2)
+    yield case("small colour images", rng, 24, 2, 2, 3)
+    yield case("wide images with two channels", rng, 24, 2, 3, 2)
 
 
 def hidden(rng):
@@ -95,4 +95,11 @@ exercise = Exercise(
             in_place,
         ),
     ],
+    equivalent={
+        "Each of these is a fair coin.": [
+            "chosen = rng.random(len(images)) <= 0.5",
+            "chosen = rng.random(len(images)) > 0.5",
+            "chosen = rng.random(len(images)) >= 0.5",
+        ]
+    },
 )

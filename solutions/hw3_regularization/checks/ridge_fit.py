@@ -89,4 +89,9 @@ exercise = Exercise(
             {"lam * np.eye(X.shape[1])": "lam", "np.linalg.solve(": "(lambda a, b: np.linalg.pinv(a) @ b)("},
         ),
     ],
+    equivalent={
+        "Centred columns sum to zero, so a constant added to y changes nothing.": [
+            "weights = np.linalg.solve(centred.T @ centred + lam * np.eye(X.shape[1]), centred.T @ (y + y_mean))"
+        ]
+    },
 )
