@@ -35,10 +35,12 @@ def train_classifier(
     *,
     epochs: int,
     lr: float = 5e-3,
+    slow_epochs: int = 0,
     seed: int = 0,
 ) -> nn.Module:
     """Make a network with `build()`, and train it with Adam on the cross-entropy of its scores.
 
+    `slow_epochs` more, at a tenth of the learning rate, let the weights settle.
     Training uses a GPU if there is one. The network comes back on the CPU, in evaluation mode.
     """
     torch.manual_seed(seed)
@@ -48,7 +50,8 @@ def train_classifier(
         return nn.functional.cross_entropy(network(batch), targets)
 
     description = f"Training {type(network).__name__}"
-    fit(network, loss, [inputs, labels], epochs=epochs, lr=lr, seed=seed, description=description)
+    for length, rate in ((epochs, lr), (slow_epochs, lr / 10)):
+        fit(network, loss, [inputs, labels], epochs=length, lr=rate, seed=seed, description=description)
     return network.cpu()
 
 

@@ -422,7 +422,7 @@ plots.shift_curves(pixels, sideways, vertical)
 # the convolutional network more than horizontal ones.
 # ### BEGIN SOLUTION
 # The convolutional network has more weights, 14,378 against 8,554, so their number cannot be the reason. Both read
-# centred digits well (about 95% and 91%), but 2 pixels to the right it keeps over 90% while the fully connected
+# centred digits well (about 95% and 91%), but 2 pixels to the right it keeps about 90% while the fully connected
 # network falls to about 30%. The reason is that each filter is reused at every position, and the final mean discards
 # position, so a stroke learned in one place is recognised in others. Digits are taller than they are wide, so a
 # vertical shift pushes more ink out of the frame and brings strokes to the border sooner. Sharing weights cannot

@@ -207,7 +207,8 @@ class SelfAttention(nn.Module):
 # Write the module `PatchEmbedding`. It has three parameters, under any names: the weight and bias of one `nn.Linear`
 # that all patches share, and a table of `n_patches` × `width` positions. A plain tensor is never trained, so make the
 # table an `nn.Parameter` (or an `nn.Embedding`). Start it at small random values, such as a normal distribution with
-# standard deviation 0.1. The check replaces all three with its own values, then compares outputs and gradients.
+# standard deviation 0.1. Starting values are not graded: the check replaces all three parameters with its own,
+# then compares outputs and gradients.
 
 
 # %%
@@ -291,8 +292,13 @@ def held_out(network: nn.Module, inputs: torch.Tensor) -> float:
     return accuracy_score(test_labels, network(inputs).argmax(dim=1))
 
 
-EPOCHS = 20
-transformer = train_classifier(DigitTransformer, train_patches, train_labels, epochs=EPOCHS)
+def train(build: Callable[[], nn.Module], inputs: torch.Tensor, epochs: int = 16) -> nn.Module:
+    return train_classifier(
+        build, inputs, train_labels[: len(inputs)], epochs=epochs, slow_epochs=epochs // 4
+    )
+
+
+transformer = train(DigitTransformer, train_patches)
 print(
     f"{n_parameters(transformer):,} weights; {held_out(transformer, test_patches):.1%} of held-out digits right"
 )
@@ -332,7 +338,7 @@ explore(show_heads, block=Slider(0, 1, 0), patch=Slider(0, 15, 6))
 # We train a second transformer that has no position embeddings, and test both on digits whose patches are shuffled.
 
 # %%
-placeless = train_classifier(lambda: DigitTransformer(False), train_patches, train_labels, epochs=EPOCHS)
+placeless = train(lambda: DigitTransformer(with_positions=False), train_patches)
 
 # %%
 patch_order = torch.from_numpy(np.random.default_rng(0).permutation(16))
@@ -353,7 +359,7 @@ _ = image_grid(F.fold(versions.mT, 16, 4, stride=4), captions, title="What each 
 # Without positions, shuffling the patches only shuffles the tokens of every block, and the final mean ignores their
 # order, so the scores are the same. That network sees a bag of patches. It still reads more than 80% of the digits,
 # because each 4 × 4 patch keeps its own piece of stroke, and different digits are made of different pieces. Positions
-# add 5 to 10 points. The network that has them relies on them: with the patches in the wrong places it does far
+# add several points. The network that has them relies on them: with the patches in the wrong places it does far
 # worse than the network that never knew the places.
 #
 # Rubric:
@@ -376,13 +382,13 @@ sizes = [len(train_labels) // share for share in (16, 4, 1)]
 centred = {"transformer": [], "convolutional": []}
 moved = {"transformer": [], "convolutional": []}
 
-for size, epochs in zip(sizes, (3 * EPOCHS, 2 * EPOCHS, EPOCHS)):
-    rival = train_classifier(convolutional_rival, train_images[:size], train_labels[:size], epochs=epochs)
+for size, epochs in zip(sizes, (48, 32, 16)):
+    rival = train(convolutional_rival, train_images[:size], epochs)
     centred["convolutional"].append(held_out(rival, test_images))
     moved["convolutional"].append(held_out(rival, moved_images))
     learner = transformer
     if size < len(train_labels):
-        learner = train_classifier(DigitTransformer, train_patches[:size], train_labels[:size], epochs=epochs)
+        learner = train(DigitTransformer, train_patches[:size], epochs)
     centred["transformer"].append(held_out(learner, test_patches))
     moved["transformer"].append(held_out(learner, moved_patches))
 

@@ -57,6 +57,7 @@ exercise = Exercise(
         "torch.convolution",
     ],
     alternatives=[window_by_window],
+    equivalent={"Filters are square.": ["kernel = filters.shape[~1]", "kernel = filters.shape[- 2]"]},
     mistakes=[
         Mistake(
             "flips the filter",

@@ -45,6 +45,12 @@ exercise = Exercise(
     probe=probe,
     atol=2e-4,
     alternatives=[turn_the_image_and_back],
+    equivalent={
+        "Of four axes, 2 is the same as -2.": [
+            f'channels = [F.conv2d(images, filters.rot90(turns, ({axis}, -1)), padding="same") for turns in range(4)]'
+            for axis in ("+2", "2")
+        ]
+    },
     mistakes=[
         Mistake(
             "turns clockwise",

@@ -74,6 +74,12 @@ exercise = Exercise(
     probe=probe,
     atol=1e-4,
     alternatives=[LookedUp, BareParameters],
+    equivalent={
+        "The prompt leaves the starting values free.": [
+            f"self.positions = nn.Parameter({start} torch.randn(n_patches, width))"
+            for start in ("0.1 +", "0.1 -", "0.1 /", "0.1 //", "0.1 %", "0.1 **", " 1.1 *", " -0.9 *")
+        ]
+    },
     mistakes=[
         Mistake(
             "positions that are never trained",

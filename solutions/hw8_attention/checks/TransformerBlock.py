@@ -106,7 +106,7 @@ exercise = Exercise(
             "adds in place",
             "`+=` overwrites tokens that the backward pass still needs. Make a new tensor for each sum.",
             {
-                "mixed = tokens + self.attend(self.first_norm(tokens))": "tokens += self.attend(self.first_norm(tokens))",
+                "mixed = tokens +": "tokens +=",
                 "mixed": "tokens",
             },
         ),

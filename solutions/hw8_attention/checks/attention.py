@@ -77,6 +77,16 @@ exercise = Exercise(
             {"dim=-1": "dim=0"},
         ),
         Mistake(
+            "softmax with no axis given",
+            "Your softmax runs over the wrong axis: given none, torch guesses one. Tell it which lists the keys.",
+            {"scores.softmax(dim=-1)": "F.softmax(scores)"},
+        ),
+        Mistake(
+            "returns the weights first",
+            "The first thing you return does not depend on the values. Is it the weights? The output comes first.",
+            {"weights @ values, weights": "weights, weights @ values"},
+        ),
+        Mistake(
             "no scaling",
             "Your scores are bare dot products. What tames them?",
             {" / keys.shape[-1] ** 0.5": ""},
