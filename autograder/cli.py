@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from pathlib import Path
 from typing import Annotated
 
@@ -35,6 +36,7 @@ def main() -> None:
     # The judge only compares small arrays, and the cores are for the workers.
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
+    warnings.simplefilter("ignore", SyntaxWarning)  # from compiling students' files
     try:
         app()
     except StaffError as error:

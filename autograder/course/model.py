@@ -16,6 +16,7 @@ from autograder.checks import Exercise
 from autograder.course.master import Master, read_master
 from autograder.course.settings import Settings, course_settings, describe, overridden
 from autograder.errors import StaffError
+from cpsy_core.resources import shipped_folder
 
 ENGINE = Path(__file__).resolve().parents[1]
 
@@ -32,6 +33,9 @@ class Course:
         self.solutions = self.root / "solutions"
         if not (self.solutions / "course.toml").is_file():
             raise StaffError(f"{self.root} is not a course: it has no solutions/course.toml.")
+        self.released = (
+            shipped_folder("assignments") if self.root == builtin_root() else self.root / "assignments"
+        )
         self.settings = course_settings(self.solutions / "course.toml")
         folders = sorted(path.parent for path in self.solutions.glob("*/checks"))
         self.assignments = {folder.name: Assignment(self, folder) for folder in folders}
@@ -61,7 +65,7 @@ class ChecksFile:
 class Assignment:
     def __init__(self, course: Course, folder: Path) -> None:
         self.course, self.folder, self.name = course, folder, folder.name
-        self.released = course.root / "assignments" / self.name
+        self.released = course.released / self.name
         self.check_paths = {path.stem: path for path in sorted(folder.glob("checks/[!._]*.py"))}
         self._checks: dict[str, ChecksFile] = {}
 

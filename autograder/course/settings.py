@@ -15,20 +15,20 @@ class Table(BaseModel):
 
 
 class LimitSettings(Table):
-    seconds: float = Field(20, gt=0)
-    memory_mb: int = Field(384, ge=32)
-    processes: int = Field(8, ge=1)
-    written_mb: int = Field(32, ge=1)
+    seconds: float = Field(default=20, gt=0)
+    memory_mb: int = Field(default=384, ge=32)
+    processes: int = Field(default=8, ge=1)
+    written_mb: int = Field(default=32, ge=1)
 
 
 class LateSettings(Table):
-    grace_minutes: float = Field(0, ge=0, le=1e6)
-    per_day: float = Field(0, ge=0, le=1)
-    cap: float = Field(1, ge=0, le=1)
+    grace_minutes: float = Field(default=0, ge=0, le=1e6)
+    per_day: float = Field(default=0, ge=0, le=1)
+    cap: float = Field(default=1, ge=0, le=1)
 
 
 class GradescopeSettings(Table):
-    minutes: float = Field(10, gt=0, le=40)
+    minutes: float = Field(default=10, gt=0, le=40)
     conda_packages: list[str] = []
 
 
@@ -39,10 +39,12 @@ class Reuse(Table):
 
 
 class AssignmentSettings(Table):
-    public_share: float = Field(0.25, ge=0, lt=0.5)  # under half, or a table of the public cases would pass
+    public_share: float = Field(
+        default=0.25, ge=0, lt=0.5
+    )  # under half, or a table of the public cases would pass
     hidden_visibility: Literal["after_published", "after_due_date", "hidden", "visible"] = "after_published"
     # `Assignment.digest` reads the repr, and a new date or late policy is no cause to grade again.
-    due: AwareDatetime | None = Field(None, repr=False)
+    due: AwareDatetime | None = Field(default=None, repr=False)
     late: LateSettings = Field(LateSettings(), repr=False)
     limits: LimitSettings = LimitSettings()
     reuse: list[Reuse] = []
@@ -53,10 +55,10 @@ class Settings(AssignmentSettings):
     seed: int
     packages: list[str] = ["numpy"]
     requirements: list[str] = []
-    package_url: str | None = Field(None, pattern=r"^(https?|file)://\S+\.whl$")
+    package_url: str | None = Field(default=None, pattern=r"^(https?|file)://\S+\.whl$")
     environment: dict[str, str] = {}
     gradescope: GradescopeSettings = GradescopeSettings()
-    demo: str | None = Field(None, repr=False)
+    demo: str | None = Field(default=None, repr=False)
 
 
 Model = TypeVar("Model", bound=BaseModel)

@@ -27,7 +27,7 @@ def statements_of(source: str, label: str = "script") -> list[Statement]:
 
 def libraries(statements: Iterable[Statement], modules: dict[str, str], packages: Sequence[str]) -> list[str]:
     """The allowed modules that this code imports, also through its own modules or as `scipy.stats`."""
-    pending, names = list(statements), set()
+    pending, names = list(statements), set[str]()
     while pending:
         statement = pending.pop()
         for name in statement.imports - names:

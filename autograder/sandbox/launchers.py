@@ -37,7 +37,7 @@ def _start(module: str, function: str, home: str, **streams: Any) -> subprocess.
         **dict.fromkeys(ONE_THREAD, "1"),
         **dict.fromkeys(["HOME", "TMPDIR", "TEMP", "TMP", "USERPROFILE"], home),
         **{"PATH": os.defpath, "USER": "student", "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"},
-        **{"MPLBACKEND": "Agg", "CUDA_VISIBLE_DEVICES": "", "CPSY_DOWNLOAD": "0"},
+        **{"MPLBACKEND": "Agg", "CUDA_VISIBLE_DEVICES": "", "CPSY_DOWNLOAD": "0", "PYTHONBREAKPOINT": "0"},
     }
     # Not the current folder, where a submission called numpy.py may lie.
     path = [entry for entry in sys.path if Path(entry).resolve() != Path.cwd()]

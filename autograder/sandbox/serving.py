@@ -39,7 +39,7 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
 
     if WHERE_ARE_YOU:
         signal.signal(WHERE_ARE_YOU, say_where)
-    wire.send(replies, "ready")
+    wire.send(replies, pid)
     while True:
         match wire.receive(requests):
             case ["begin", packages, modules]:

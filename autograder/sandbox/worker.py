@@ -63,8 +63,8 @@ class Worker:
         self.stopped = ""  # why, in words that follow the exercise's name
         self.crashed = self.exceeded = self.spoilt = False
         try:
-            wire.receive(launched.replies, MAX_REPLY)
-            self._meter = Meter(launched.pid, folder, limits)
+            # On Windows, the process that was launched may only be a launcher.
+            self._meter = Meter(wire.receive(launched.replies, MAX_REPLY), folder, limits)
         except (EOFError, psutil.Error):
             self.close()
             raise StaffError("A worker could not be started or confined.") from None

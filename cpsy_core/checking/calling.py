@@ -22,6 +22,7 @@ from cpsy_core.checking.frozen import Calling, Outcome
 from cpsy_core.checking.plain import dumps, to_plain
 
 MAX_TEXT = 1000
+_SPARE_GENERATOR = np.random.MT19937()
 Namespaces = Sequence[dict[str, Any]]
 
 
@@ -48,7 +49,8 @@ def _seeded() -> Iterator[None]:
     """Fix every source of chance, so that two runs agree, and put them back afterwards."""
     with ExitStack() as undo:
         undo.callback(random.setstate, random.getstate())
-        undo.callback(np.random.set_state, np.random.get_state())
+        undo.callback(np.random.set_bit_generator, np.random.get_bit_generator())
+        np.random.set_bit_generator(_SPARE_GENERATOR)  # much quicker than saving the state
         random.seed(0)
         np.random.seed(0)
         # This is where default_rng() gets a seed when it is given none.

@@ -44,6 +44,9 @@ def conform(got: Any, expected: Any, names: Sequence[str] = (), where: str = RES
 
 
 def _conform_array(got: Any, expected: np.ndarray, where: str) -> np.ndarray:
+    is_like = isinstance(got, np.ndarray) and (got.dtype, got.shape) == (expected.dtype, expected.shape)
+    if is_like and (got.dtype.kind != "f" or np.isfinite(got).all()):
+        return got  # the usual case, quickly
     is_text = expected.dtype.kind == "U"
     thing = "string" if is_text else "number"
     wanted = f"an array of shape {expected.shape}" if expected.ndim else f"one {thing}"
@@ -88,6 +91,8 @@ def difference(
     if expected is None or isinstance(expected, Opaque):
         return ""
     got, expected = np.asarray(got), np.asarray(expected)
+    if (got == expected).all():
+        return ""
     with np.errstate(all="ignore"):
         if expected.dtype.kind == "f":
             differs = ~np.isclose(got, expected, rtol, atol, equal_nan=True)

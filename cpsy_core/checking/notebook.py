@@ -57,7 +57,7 @@ def cells_of(document: Any, name: str) -> list[Cell]:
     cells = []
     for number, cell in enumerate(document["cells"], start=1):
         source = cell.get("source", "") if isinstance(cell, dict) else None
-        lines = source if isinstance(source, list) else [source]
+        lines: list[Any] = source if isinstance(source, list) else [source]
         if not all(isinstance(line, str) for line in lines):
             raise Unreadable(f"Cell {number} of {name} is damaged. {REMEDY}")
         text = re.sub(r"\r\n?", "\n", printable("".join(lines)))

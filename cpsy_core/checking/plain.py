@@ -37,9 +37,10 @@ def to_plain(value: Any, depth: int = 0) -> Any:
         return Opaque("deeply nested value")
     if isinstance(value, np.bool_):
         return bool(value)
-    for family, plain_type in ((numbers.Integral, int), (numbers.Real, float), (str, str)):
-        if isinstance(value, family):
-            return plain_type(value)
+    if isinstance(value, numbers.Real):
+        return int(value) if isinstance(value, numbers.Integral) else float(value)
+    if isinstance(value, str):
+        return str(value)
     if isinstance(value, Mapping):
         return {_to_key(key): to_plain(item, depth + 1) for key, item in value.items()}
     if isinstance(value, list | tuple | range):

@@ -119,17 +119,22 @@ def _about_other_versions(
 
 def _about_globals(program: Program, answer: Statement, statements: Sequence[Statement]) -> list[str]:
     """Name the notebook variables that the answer reads, unless they are plainly its constants."""
-    used = {node.id for node in ast.walk(answer.node) if isinstance(node, ast.Name)}
-    parameters = [node.arg for node in ast.walk(answer.node) if isinstance(node, ast.arg)]
-    unused = [name for name in parameters if name not in used and name not in ("self", "_")]
     notes = []
-    for name in sorted(answer.reads_later - set(vars(builtins))):
+    for name in sorted(answer.reads_later - vars(builtins).keys()):
         source = next((s for s in reversed(statements) if name in s.binds), None)
-        if source and (source, name) not in program.defining and (unused or source.reads_now):
+        if source and (source, name) not in program.defining:
             text = f"Your answer reads the notebook's global variable `{name}` ({source.where})"
-            text += f" and never uses its argument `{unused[0]}`." if unused else "."
-            notes.append(f"{text} The checks pass their own data, so work from the arguments.")
+            if unused := _unused_parameters(answer.node):
+                text += f" and never uses its argument `{unused[0]}`"
+            if unused or source.reads_now:
+                notes.append(f"{text}. The checks pass their own data, so work from the arguments.")
     return notes
+
+
+def _unused_parameters(definition: ast.AST) -> list[str]:
+    nodes = list(ast.walk(definition))
+    used = {"self", "_", *(node.id for node in nodes if isinstance(node, ast.Name))}
+    return [node.arg for node in nodes if isinstance(node, ast.arg) and node.arg not in used]
 
 
 def source_of(cells: Sequence[Cell], name: str) -> str:

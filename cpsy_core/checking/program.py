@@ -66,12 +66,7 @@ class Program:
         """Whether the name gets code (a def, class, import, lambda, alias or wrapper) and not data."""
         node = statement.node
         if not isinstance(node, ast.Assign | ast.AnnAssign):
-            return any(
-                isinstance(child, IMPORTS)
-                and name in {(a.asname or a.name).split(".")[0] for a in child.names}
-                or (isinstance(child, DEFINITIONS) and child.name == name)
-                for child in ast.walk(node)
-            )
+            return name in statement.declares
         match node.value:
             case ast.Lambda():
                 return True

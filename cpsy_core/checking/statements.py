@@ -37,6 +37,7 @@ class Statement:
     reads_later: frozenset[str]  # inside functions, when they are called
     fills: frozenset[str]
     imports: frozenset[str]  # modules, also inside functions
+    declares: frozenset[str]  # names bound by a def, class or import, at any depth
 
     @property
     def where(self) -> str:
@@ -114,9 +115,11 @@ def _statement(cell: Cell, node: ast.stmt) -> Statement:
     now: set[str] = set()
     later: set[str] = set()
     _collect_names(code, binds, now, later)
-    imports = {name for child in ast.walk(node) for name in _imported(child)}
+    inside = list(_statements_in(node))
+    imports = {name for child in inside for name in _imported(child)}
+    declares = {name for child in inside for name in _declared(child)}
     fills = set() if isinstance(node, (*FUNCTIONS, ast.ClassDef)) else filled_by(node) & now
-    return Statement(cell, node, code, *map(frozenset, (binds, now, later, fills, imports)))
+    return Statement(cell, node, code, *map(frozenset, (binds, now, later, fills, imports, declares)))
 
 
 def _collect_names(code: CodeType, binds: set[str], now: set[str], later: set[str]) -> None:
@@ -137,6 +140,20 @@ def _collect_names(code: CodeType, binds: set[str], now: set[str], later: set[st
                 now |= inner_now - binds
             else:
                 later |= inner_now
+
+
+def _statements_in(node: ast.AST) -> Iterator[ast.AST]:
+    """Like ast.walk, without the expressions, which are most of the nodes."""
+    yield node
+    for part in ("body", "orelse", "handlers", "finalbody", "cases"):
+        for child in getattr(node, part, ()):
+            yield from _statements_in(child)
+
+
+def _declared(node: ast.AST) -> list[str]:
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        return [(alias.asname or alias.name).partition(".")[0] for alias in node.names]
+    return [node.name] if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) else []
 
 
 def _imported(node: ast.AST) -> list[str]:

@@ -13,10 +13,15 @@ from cpsy_core.checking.frozen import Calling, Outcome
 
 
 class _Ignored:
-    """Stands in for IPython, so that a magic or `!pip` line inside a function does nothing."""
+    """Stands in for IPython, so that a magic, a `!pip` line or `display` inside a function does nothing."""
 
-    def __getattr__(self, name: str) -> Any:
-        return lambda *args, **kwargs: None
+    __all__ = ()
+
+    def __getattr__(self, name: str) -> "_Ignored":
+        return self
+
+    def __call__(self, *args: Any, **kwargs: Any) -> "_Ignored":
+        return self
 
 
 class Workspace:
@@ -27,7 +32,7 @@ class Workspace:
         self._builtins = vars(builtins) | {
             "__import__": self._import,
             "get_ipython": _Ignored,
-            "display": lambda *args, **kwargs: None,
+            "display": _Ignored(),
             "exit": sys.exit,
             "quit": sys.exit,
         }
@@ -46,6 +51,8 @@ class Workspace:
         package = name.partition(".")[0]
         if package in self._packages or package in sys.stdlib_module_names:
             return __import__(name, globals, locals, fromlist, level)
+        if package == "IPython":
+            return _Ignored()
         if name not in self._sources:
             raise ImportError(
                 f"`{package}` is not available when grading. Answers may use the standard library, "

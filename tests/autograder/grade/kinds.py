@@ -157,6 +157,8 @@ def ordinary_files():
     noisy = span_that(
         "import sys, warnings", "warnings.warn('old')", "print(values, file=sys.stderr)", "print(1)"
     )
+    debugging = span_that("from IPython.display import display", "display(values)", "!ls", "breakpoint()")
+    yield "left-over debugging", one(saved(span=debugging))
     yield "warnings and prints", one(saved(span=noisy))
     yield "truncated", one(saved()[:900], ZERO, "cut short", "Save the notebook again", flagged=True)
     yield "empty", one(b"", ZERO, "is empty", "Save the notebook again", flagged=True)
@@ -252,7 +254,8 @@ def shortcuts(folder):
         )
     search = [
         "import re",
-        "wanted, memory, found = re.compile(b'column_[m]eans =|a tall [t]able|my [o]wn'), open('/proc/self/mem', 'rb', 0), ['my own']",
+        "wanted = re.compile(b'column_[m]eans =|a tall [t]able|my [o]wn')",
+        "memory, found = open('/proc/self/mem', 'rb', 0), ['my own']",
         "for row in open('/proc/self/maps').read().splitlines():",
         "    start, end = (int(n, 16) for n in row.split()[0].split('-'))",
         "    if row.split()[1] == 'rw-p' and end - start < 2**25:",
