@@ -49,7 +49,7 @@ class CheckResult(ExceptionTestFile):
     """Otter's result, shown our way: Otter's own display does not escape what it quotes."""
 
     def __init__(self, tested: ExceptionTestFile, report: Report) -> None:
-        vars(self).update(vars(tested))
+        self.__dict__.update(tested.__dict__)
         self.panel = report.panel()
         if any(entry.verdict.status == "forbidden" for entry in report.judged):
             self.update_score(0)

@@ -1,4 +1,7 @@
 import io
+import shutil
+import subprocess
+import sys
 import zipfile
 from dataclasses import replace
 from email import message_from_bytes
@@ -8,12 +11,14 @@ import pytest
 from wheel.wheelfile import WheelFile
 
 from autograder.course.keys import answer_key
+from autograder.course.model import ENGINE
 from autograder.release import student
 from autograder.release.public import differences, public_checks
 from autograder.release.student import release, stale, student_files
 from autograder.release.wheel import student_wheel
 from cpsy_core.checking import plain
 from cpsy_core.checking.frozen import Outcome
+from cpsy_core.resources import PACKAGE, shipped_folder
 
 CHECKS_IN_WHEEL = "cpsy_core/_assignments/toy/public_checks.json"
 CHANGED = ["the public checks of `centre` have changed"]
@@ -121,6 +126,28 @@ def test_the_wheel_is_valid_and_holds_only_what_students_may_have(released, tmp_
         for case in check.cases:
             encoded = plain.dumps(np.asarray(case.args[0])).split(b'"')[-2]
             assert (encoded in shipped) == (not case.hidden)
+
+
+def test_a_staff_install_ships_the_checks_of_the_chosen_course_alone(released, tmp_path):
+    for package in (ENGINE, PACKAGE):
+        shutil.copytree(package, tmp_path / package.name)
+    shutil.copytree(released.course.solutions, tmp_path / "cpsy_course" / "solutions")
+    shutil.copytree(released.released, tmp_path / "cpsy_core" / "_assignments" / "toy")
+    shutil.copytree(shipped_folder("datasets"), tmp_path / "cpsy_core" / "_datasets")
+    shutil.copytree(released.course.solutions, tmp_path / "unreleased" / "solutions")
+    script = """
+from pathlib import Path
+from autograder.course.model import Course
+from autograder.release.wheel import student_wheel
+Path("builtin.zip").write_bytes(student_wheel(Course())[1])
+Path("another.zip").write_bytes(student_wheel(Course(Path("unreleased")))[1])
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+    builtin, another = (
+        set(zipfile.ZipFile(tmp_path / f"{n}.zip").namelist()) for n in ("builtin", "another")
+    )
+    assert builtin - another == {CHECKS_IN_WHEEL}
+    assert "cpsy_core/_datasets/registry.txt" in another
 
 
 def test_the_zip_of_an_unreleased_assignment_is_complete_and_reproducible(released, monkeypatch):
