@@ -388,7 +388,7 @@ plots.index_and_width(filter_osi, filter_widths, alexnet.name)
 # phase, a frequency of 0.08 to 0.33 and a centre off the middle. Some add noise or a faint uniform
 # background. The public tests compare your parameters with the best ones, to 3%. The hidden tests accept an
 # $SS_\text{res}$ up to 1.02 times the best plus $0.001\,SS_\text{tot}$, and want `r2`, `nx` and `ny` right
-# to 0.002. All ten fields together must take under 60 seconds.
+# to 0.002. All twelve fields together must take under 60 seconds.
 
 
 # %%

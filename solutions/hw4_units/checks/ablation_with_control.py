@@ -199,5 +199,4 @@ exercise = Exercise(
             {"    n_units =": "    rng = np.random.default_rng(0)\n    n_units ="},
         ),
     ],
-    equivalent={},
 )

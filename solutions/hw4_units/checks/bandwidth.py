@@ -81,5 +81,10 @@ exercise = Exercise(
             {"180 / len(curve)": "180 / (len(curve) - 1)"},
         ),
     ],
-    equivalent={},
+    equivalent={
+        "A range is never negative.": ["if np.ptp(curve) <= 0:"],
+        "Both directions are walked.": [
+            "walk = curve[(curve.argmax() - direction * np.arange(len(curve))) % len(curve)]"
+        ],
+    },
 )

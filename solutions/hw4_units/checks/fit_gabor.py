@@ -25,10 +25,12 @@ def planted(rng, title, shape, parameters, noise=0.0, background=0.0):
 def public(rng):
     # No planted value is near 0, where a relative tolerance would be too strict.
     yield planted(rng, "a clean Gabor", (15, 15), (1.0, 7.6, 6.2, 2.2, 3.0, 0.18, 0.9, 1.2))
-    yield planted(rng, "fine stripes in a wide field", (13, 17), (2.5, 9.3, 5.4, 2.0, 2.6, 0.28, 2.0, -2.0))
-    yield planted(rng, "broad stripes with noise", (15, 15), (0.8, 6.3, 7.8, 2.6, 3.4, 0.11, 2.6, 2.8), 0.1)
+    yield planted(rng, "broad stripes with noise", (15, 15), (0.8, 6.3, 7.8, 2.3, 3.4, 0.11, 2.6, 3.0), 0.1)
     on_grey = (1.5, 5.4, 7.7, 2.6, 2.1, 0.2, 1.2, -1.3)
     yield planted(rng, "noise and a faint background", (15, 12), on_grey, 0.03, 0.04)
+    # Many stripes defeat a single fixed start. They are public, so that no seed can make them unfair.
+    yield planted(rng, "many fine stripes", (19, 21), (2.5, 10.9, 8.3, 3.0, 4.0, 0.3, 2.35, -2.0))
+    yield planted(rng, "many long stripes", (19, 21), (2.5, 10.9, 8.3, 4.0, 5.0, 0.2, 1.6, -2.0))
 
 
 def hidden(rng):
@@ -41,10 +43,12 @@ def hidden(rng):
 
     yield case("a small clean field", (11, 11), 0.5, (1.7, 2.4), 0.22, 115, 1.6)
     yield case("fine stripes", (13, 13), 1.0, (1.7, 2.5), 0.31, 60, -0.9, noise=0.03)
-    yield case("broad stripes in a large field", (21, 21), 1.0, (3.3, 4.6), 0.09, 150, 0.0, noise=0.1)
+    yield case("broad stripes in a large field", (21, 21), 1.0, (2.9, 4.6), 0.09, 150, 0.0, noise=0.1)
     yield case("a short window in a tall field", (17, 13), 4.0, (2.8, 1.9), 0.17, 25, 3.1, noise=0.05)
     yield case("nearly horizontal stripes", (14, 19), 2.0, (2.5, 3.6), 0.2, 90, -2.0, noise=0.1)
     yield case("a faint background", (15, 15), 1.5, (2.4, 3.2), 0.16, 170, 1.0, noise=0.03, background=0.04)
+    x0, y0, sigma_x, frequency, theta = rng.uniform([5.2, 4.2, 2.2, 0.16, 0], [5.8, 4.8, 2.5, 0.19, np.pi])
+    yield planted(rng, "very short stripes", (11, 11), (1.0, x0, y0, sigma_x, 1.0, frequency, theta, 1.0))
 
 
 def rewritten(fit, like):
@@ -91,8 +95,8 @@ def require_ranges(fit):
 
 
 STOPPED_SHORT = (
-    "A Gabor can fit this field better than yours does. Your search may have ended early or in a local "
-    "minimum, or a parameter may not be free to move."
+    "A Gabor can fit this field better than yours does. Your search may be stuck in a local minimum: "
+    "does it try, or estimate, the orientation and the frequency? Or it may end early, or at a bound."
 )
 
 
@@ -172,10 +176,10 @@ exercise = Exercise(
     alternatives=[from_many_starts],
     mistakes=[
         Mistake(
-            "one fixed start",
-            "If the starting stripes do not line up with the field's, downhill leads elsewhere. "
-            "Does your search try, or estimate, the orientation and the frequency?",
-            {"np.clip(np.hypot(fx, fy), 0.05, 0.45)": "0.1", "np.arctan2(fy, fx)": "0"},
+            "search ends too soon",
+            "None of your fits reaches the best one. Is the optimiser given enough steps and all eight "
+            "parameters, and do you return its result?",
+            {"max_nfev=60": "max_nfev=2"},
         ),
         Mistake(
             "x and y exchanged",
@@ -220,5 +224,18 @@ exercise = Exercise(
             {'* fit["frequency"]': '/ fit["frequency"]'},
         ),
     ],
-    equivalent={},
+    equivalent={
+        "Another starting point is as good: the prompt leaves the search open.": [
+            "padded = 65",
+            "padded = 63",
+            "width = 3",
+            "width = 1",
+            '"phase": ( 1, free),',
+            '"phase": ( -1, free),',
+        ],
+        "The limit on steps is the answer's own choice.": [
+            f"best = optimize.least_squares(residuals, start, bounds=np.transpose(bounds), max_nfev= {n})"
+            for n in (59, 61)
+        ],
+    },
 )

@@ -1,7 +1,7 @@
 import numpy as np
 from scipy import stats
 
-from autograder.checks import Case, Exercise, Mistake
+from autograder.checks import Case, Exercise, Mistake, require
 
 
 def recording(rng, labels, counts, n_units):
@@ -46,6 +46,17 @@ def hidden(rng):
     yield Case("a unit that varies only between objects", *with_perfect_unit(rng))
 
 
+def measure(output, case):
+    """What rounding gives a constant unit differs from answer to answer, so it is known by this message."""
+    index, f, p = output
+    constant = case.expected[1] == 0
+    require(
+        np.allclose([index[constant], f[constant]], 0, atol=1e-5),
+        "A unit that never varies should get an index and an F of 0.",
+    )
+    return {"index": index, "f": f, "p": p}
+
+
 def with_scipy(responses, objects):
     rows = []
     for unit in responses.T:
@@ -75,6 +86,7 @@ exercise = Exercise(
     points=12,
     public=public,
     hidden=hidden,
+    measure=measure,
     returns=("index", "f", "p"),
     atol=1e-5,  # for answers that work in float32, where object means happen to be close
     alternatives=[with_scipy, by_subtraction],
@@ -112,7 +124,7 @@ exercise = Exercise(
         Mistake(
             "rounding taken for variance",
             "A unit that is always 0.1 has a computed variance just above 0. Test whether its values differ.",
-            {"varies = np.ptp(responses, axis=0)": "varies = (between + within)"},
+            {"np.ptp(responses, axis=0)": "(between + within)", " * np.ptp(group, axis=0).astype(bool)": ""},
         ),
         Mistake(
             "constant unit divides by zero",
@@ -126,5 +138,4 @@ exercise = Exercise(
             {"in np.unique(objects)": "in range(len(np.unique(objects)))"},
         ),
     ],
-    equivalent={},
 )

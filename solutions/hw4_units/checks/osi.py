@@ -69,5 +69,8 @@ exercise = Exercise(
             {"np.where(total > 0, total, 1)": "(total + 1e-6)"},
         ),
     ],
-    equivalent={},
+    equivalent={
+        "The total is never negative.": ["return (peak - trough) / np.where(total != 0, total, 1)"],
+        "A silent unit's numerator is 0.": ["return (peak - trough) / np.where(total > 0, total, 2)"],
+    },
 )
