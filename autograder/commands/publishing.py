@@ -44,6 +44,10 @@ def bundle(
         bool,
         typer.Option("--verify", help="Grade the reference and the starter through each Gradescope zip."),
     ] = False,
+    otter: Annotated[bool, typer.Option("--otter", help="Also write a stock Otter autograder zip.")] = False,
+    nbgrader: Annotated[
+        bool, typer.Option("--nbgrader", help="Also write an nbgrader source course, in DIR/nbgrader.")
+    ] = False,
 ) -> None:
     """Write each assignment's student zip and Gradescope zip."""
     from autograder.release import bundles
@@ -53,3 +57,13 @@ def bundle(
         print(f"Wrote {student} (for students) and {gradescope} (holds the answers)", flush=True)
         for outcome in bundles.verify(assignment, gradescope) if verify else []:
             print(outcome, flush=True)
+        if otter:
+            from autograder.exports.for_otter import write_otter_zip
+
+            print(f"Wrote {write_otter_zip(assignment, out)} (holds the hidden cases)", flush=True)
+        if nbgrader:
+            from autograder.exports.for_nbgrader import write_nbgrader_course
+
+            print(
+                f"Wrote {write_nbgrader_course(assignment, out / 'nbgrader')} (holds the answers)", flush=True
+            )

@@ -1,0 +1,1 @@
+"""The same cases and comparison, packed for a stock Otter or nbgrader (docs/exports.md)."""

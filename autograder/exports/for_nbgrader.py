@@ -1,0 +1,81 @@
+"""An nbgrader source course: the starter with its solutions, and a test cell below each exercise."""
+
+import hashlib
+from pathlib import Path
+
+from nbformat import NotebookNode, from_dict
+from nbformat.v4 import new_code_cell
+
+from autograder.course.keys import answer_key
+from autograder.course.master import BEGIN, END
+from autograder.course.model import Assignment
+from autograder.course.variants import reference_source
+from autograder.exports.in_kernel import MODULE
+from autograder.exports.support import beside_notebook, case_files, write_files
+from autograder.grade.key import AnswerKey
+from autograder.release.starter import CODE_STUB, starter, to_bytes
+from cpsy_core.checking.written import PLACEHOLDER, answer_label
+
+CONFIG = f"""\
+c = get_config()
+
+# Notebooks begun from a cpsy starter have no test cells. Without this they would score nothing.
+c.OverwriteCells.add_missing_cells = True
+
+# Seconds per cell. One test cell runs all the cases of an exercise.
+c.Execute.timeout = 120
+
+# The same blanks as in cpsy's starters.
+c.ClearSolutions.code_stub = {{"python": {CODE_STUB!r}}}
+c.ClearSolutions.text_stub = {PLACEHOLDER!r}
+"""
+# nbgrader takes a test cell's last value as its score.
+TEST_CELL = """\
+# After you submit, `{name}` is graded here. Leave this cell as it is.
+### BEGIN HIDDEN TESTS
+import {module}
+
+{module}.nbgrader_score({assignment!r}, {name!r}, globals())
+### END HIDDEN TESTS"""
+
+
+def write_nbgrader_course(assignment: Assignment, course: Path) -> Path:
+    """Adds the assignment to the folder `course`, and keeps a configuration that is there already."""
+    key = answer_key(assignment)
+    source = beside_notebook(assignment) | {f"{assignment.name}.ipynb": to_bytes(_source(assignment, key))}
+    write_files(course / "source" / assignment.name, source)
+    write_files(course, case_files(key))
+    if not (config := course / "nbgrader_config.py").exists():
+        config.write_text(CONFIG, "utf-8")
+    return course / "source" / assignment.name
+
+
+def grade_id_of(name: str) -> str:
+    return f"test-{name}"
+
+
+def _source(assignment: Assignment, key: AnswerKey) -> NotebookNode:
+    solutions = {name: reference_source(assignment, name) for name in key.checks} | {
+        f"written-{question.name}": f"{answer_label(question.number)}\n{BEGIN}\n{question.model_answer}\n{END}"
+        for question in key.questions
+    }
+    notebook, cells = starter(assignment), []
+    for cell in notebook.cells:
+        grade_id = cell.metadata.get("nbgrader", {}).get("grade_id")
+        cell.source = solutions.get(grade_id, cell.source)
+        cells.append(cell)
+        if grade_id in key.checks:  # nbgrader can put a missing test back only straight after a solution
+            cells.append(_test_cell(key, grade_id))
+    notebook.cells = cells
+    return notebook
+
+
+def _test_cell(key: AnswerKey, name: str) -> NotebookNode:
+    role = {"schema_version": 3, "grade": True, "solution": False, "locked": True, "task": False}
+    return new_code_cell(
+        TEST_CELL.format(module=MODULE, assignment=key.assignment, name=name),
+        id=hashlib.sha256(grade_id_of(name).encode()).hexdigest()[:12],
+        metadata=from_dict(
+            {"nbgrader": role | {"grade_id": grade_id_of(name), "points": key.checks[name].points}}
+        ),
+    )
