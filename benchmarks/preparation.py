@@ -1,0 +1,58 @@
+"""Write what the measurements read. None of this is timed.
+
+It runs in a process of its own, because checks files import torch, and a process that stayed
+alive would take a share of the libraries' memory off the trees that are measured.
+"""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from autograder.course.keys import answer_key
+from autograder.course.model import Assignment, Course
+from autograder.exports.for_nbgrader import write_nbgrader_course
+from autograder.exports.for_otter import write_otter_zip
+from autograder.gradescope import rehearsal
+from autograder.gradescope.bundle import gradescope_files
+from autograder.release.bundles import write_zip
+from autograder.release.starter import solved, to_bytes
+from benchmarks.generated_class import Generator, student, write
+
+
+def classes(assignment: Assignment, folder: Path, *sizes: int) -> None:
+    generator = Generator(assignment)
+    for size in sizes:
+        generator.write_class(folder / f"class-{size}", size)
+
+
+def peers(assignment: Assignment, folder: Path, sample: int, jobs: int) -> None:
+    """Each of nbgrader's processes gets a course of its own, so that none waits for the gradebook."""
+    (folder / "key.json").write_bytes(answer_key(assignment).to_bytes())
+    write_otter_zip(assignment, folder)
+    course = folder / "nbgrader-0"
+    write_nbgrader_course(assignment, course)
+    command = [sys.executable, "-m", "nbgrader", "generate_assignment", assignment.name, "--quiet"]
+    subprocess.run(command, cwd=course, check=True)
+    for job in range(1, jobs):
+        shutil.copytree(course, folder / f"nbgrader-{job}")
+    generator = Generator(assignment)
+    for number in range(sample):
+        lean, name = generator.without_experiments(generator.submission(number)), assignment.name
+        write(folder / f"nbgrader-{number % jobs}/submitted/{student(number)}/{name}/{name}.ipynb", lean)
+
+
+def bundle(assignment: Assignment, folder: Path) -> None:
+    """The Gradescope zip, unpacked, with the reference as its submission."""
+    root = folder / "gradescope"
+    rehearsal.unpack(write_zip(folder / "gradescope.zip", gradescope_files(assignment)), root)
+    rehearsal.submit(root, {f"{assignment.name}.ipynb": to_bytes(solved(assignment))})
+
+
+if __name__ == "__main__":
+    root, name, folder, steps = sys.argv[1:]
+    for step, numbers in json.loads(steps).items():
+        {"classes": classes, "peers": peers, "bundle": bundle}[step](
+            Course(Path(root)).assignment(name), Path(folder), *numbers
+        )
