@@ -571,7 +571,7 @@ plots.game_history(celsius, {step: fakes for step, (fakes, _) in chase.items()},
 # At first the fakes form a narrow spike near the mean. The curve is above 0.5 on both sides, where real days
 # outnumber fakes, so its slope pulls the fakes outwards; they overshoot and come back. With $D = 0.5$ everywhere,
 # $L_D = 2 \ln 2 = 1.39$ and $L_G = \ln 2 = 0.69$, and both curves hover at those values. The game does not rest: the
-# median keeps swinging by a degree or so. Each update changes the other player's loss, so there is no fixed
+# median keeps swinging by a degree or two. Each update changes the other player's loss, so there is no fixed
 # surface to descend.
 #
 # Rubric:
@@ -607,7 +607,7 @@ plots.sheets(early_sheets | {"After 10,000 steps": gan_digits[:64]})
 # %% [markdown]
 # A generator could fool its critic by copying the training set, so look for the closest training digit to each
 # fake. A GAN has no encoder, but we can still search its drawings for the one most like our 4, and ask the
-# discriminator about both.
+# discriminator about both. It has never seen our 4, so it may doubt that one too.
 
 # %%
 closest_real, fake_gaps = generative.nearest(gan_digits, train_images)
@@ -676,7 +676,7 @@ plots.class_counts(counts)
 
 # %% [markdown] written="reading_counts" points=3
 # Which digits does your GAN draw most and least often? Use the band and the real digits to judge how much of the
-# gap is more than chance. (The lecture's GAN, with another design and more data, drew 305 sevens and 150 fours.)
+# gap is more than chance. (The lecture's GAN, trained on other digits, drew 305 sevens and 150 fours.)
 # Why does the generator's loss not guarantee even counts?
 # ### BEGIN SOLUTION
 # In our run the counts go from about 150 twos to about 220 zeros and eights; other runs can be more uneven. Chance
