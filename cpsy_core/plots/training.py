@@ -81,7 +81,8 @@ def valley(neuron: Neuron, paths: Paths) -> None:
     losses = figure.add_subplot(grid[0, 0].get_gridspec()[:, 1])
     for index, (ax, (name, path)) in enumerate(zip(grid[:, 0], paths.items())):
         _landscape(ax, neuron, (-0.7, 1.5), (-0.25, 0.35))
-        ax.plot(*np.clip(path, -100, 100).T, ".-", color=COLOURS[index], linewidth=1, markersize=3)
+        drawable = np.where(np.abs(path) < 1000, path, np.nan)  # a diverging run outgrows the renderer
+        ax.plot(*drawable.T, ".-", color=COLOURS[index], linewidth=1, markersize=3)
         travel = np.abs(np.diff(path[:, 1])).sum()
         ax.set_title(f"{name}: up-and-down travel {travel:.2g}", fontsize=10)
     excess = {name: neuron.excess_loss(path) for name, path in paths.items()}
