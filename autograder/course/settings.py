@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeVar
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError
 
 from autograder.errors import StaffError
+from autograder.sandbox.limits import Limits
 
 
 class Table(BaseModel):
@@ -16,9 +17,9 @@ class Table(BaseModel):
 
 class LimitSettings(Table):
     seconds: float = Field(default=20, gt=0)
-    memory_mb: int = Field(default=384, ge=32)
-    processes: int = Field(default=8, ge=1)
-    written_mb: int = Field(default=32, ge=1)
+    memory_mb: int = Field(default=Limits.memory_mb, ge=32)
+    processes: int = Field(default=Limits.processes, ge=1)
+    written_mb: int = Field(default=Limits.written_mb, ge=1)
 
 
 class LateSettings(Table):

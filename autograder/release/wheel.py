@@ -8,7 +8,7 @@ from zipfile import ZIP_DEFLATED, ZipInfo
 
 from wheel.wheelfile import WheelFile
 
-from autograder.course.model import Course, builtin_root
+from autograder.course.model import Course
 from cpsy_core import __version__
 from cpsy_core.notebook.public import FILE_NAME, path_in_wheel
 from cpsy_core.resources import PACKAGE, shipped_folder
@@ -28,15 +28,9 @@ class _ReproducibleWheel(WheelFile):
 
 def student_wheel(course: Course, fresh: Mapping[str, bytes] | None = None) -> tuple[str, bytes]:
     """The file's name and content. `fresh` holds public checks, by assignment, to replace released ones."""
-    # A staff install keeps the built-in course's released files inside cpsy_core.
-    is_builtin = course.root == builtin_root().resolve()
-    released = {
-        name: (shipped_folder("assignments") / name if is_builtin else assignment.released) / FILE_NAME
-        for name, assignment in course.assignments.items()
-    }
-    checks = {name: path.read_bytes() for name, path in released.items() if path.is_file()} | dict(
-        fresh or {}
-    )
+    released = {name: assignment.released / FILE_NAME for name, assignment in course.assignments.items()}
+    checks = {name: path.read_bytes() for name, path in released.items() if path.is_file()}
+    checks.update(fresh or {})
     files = _files_in(PACKAGE, "cpsy_core") | _files_in(shipped_folder("datasets"), "cpsy_core/_datasets")
     files |= {path_in_wheel(name): data for name, data in checks.items()}
     about = {

@@ -9,6 +9,6 @@ MAX_SCRATCH_FILES = 1000
 class Limits:
     """What one exercise may use, beside time. Memory is counted above that of the loaded libraries."""
 
-    memory_mb: int = 384
+    memory_mb: int = 320  # with torch loaded, this fits Gradescope's smallest container
     processes: int = 8
     written_mb: int = 32

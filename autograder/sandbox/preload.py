@@ -1,5 +1,6 @@
 """Import libraries before any student code runs, so that no student pays for that in time or memory."""
 
+import functools
 import gc
 import importlib
 import sys
@@ -21,9 +22,26 @@ def preload(trusted: Iterable[str], asked: Iterable[str]) -> None:
             module = f"{package}.{parts[0]}"
             if package == "cpsy_core" or module in UNLISTED or parts[0] in dir(sys.modules[package]):
                 _import(module)
+    if "torch" in sys.modules:
+        _use_torch_once()
     gc.freeze()  # or the collector would touch, and so copy, every page in each fork
 
 
 def _import(name: str) -> None:
     with suppress(Exception):  # the worker will meet the same error, and there it is reported
         importlib.import_module(name)
+
+
+@functools.cache
+def _use_torch_once() -> None:
+    """torch sets much up at first use. No backward pass, which could start threads that a fork would lack."""
+    import torch
+
+    network = torch.nn.Sequential(torch.nn.Linear(2, 2), torch.nn.ReLU(), torch.nn.LayerNorm(2))
+    examples = torch.utils.data.TensorDataset(torch.randn(4, 2), torch.zeros(4, dtype=torch.long))
+    for inputs, labels in torch.utils.data.DataLoader(examples, 2):
+        torch.nn.functional.cross_entropy(network(inputs) @ inputs.T.softmax(0), labels).item()
+    if "torch._dynamo" in sys.modules:  # or an optimiser would import it, which takes seconds
+        for parameter in network.parameters():
+            parameter.grad = torch.ones_like(parameter)
+        torch.optim.SGD(network.parameters(), momentum=0.5).step()

@@ -37,6 +37,14 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
         wire.send(replies, vars(Outcome(place=place, line=line)))
         os._exit(1)
 
+    def reply(outcome: Outcome) -> None:
+        if os.getpid() != pid:  # the student's code forked, and both halves came back
+            os._exit(0)
+        try:
+            wire.send(replies, vars(outcome), MAX_REPLY)
+        except (wire.TooLarge, MemoryError, ValueError):
+            wire.send(replies, vars(Outcome(error="TooLarge")))
+
     if WHERE_ARE_YOU:
         signal.signal(WHERE_ARE_YOU, say_where)
     wire.send(replies, pid)
@@ -47,19 +55,18 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
                 _reset(scratch)
                 workspace = Workspace(packages, modules)
                 sys.modules["__main__"] = workspace.main  # where pickle and dataclasses look
-                outcome = Outcome()
+                reply(Outcome())
+            case ["provide", name, source]:
+                reply(workspace.provide(name, source))
+            case ["run", code]:
+                reply(workspace.run(code))
+            case ["call_each", how, arguments]:
+                for outcome in workspace.call_each(how, arguments):
+                    reply(outcome)
             case ["left_traces"]:
-                outcome = Outcome(_left_traces(scratch))
+                reply(Outcome(_left_traces(scratch)))
             case ["new_modules"]:
-                outcome = Outcome([name for name in sys.modules if name not in loaded])
-            case [method, *arguments]:
-                outcome = getattr(workspace, method)(*arguments)
-        if os.getpid() != pid:  # the student's code forked, and both halves came back
-            os._exit(0)
-        try:
-            wire.send(replies, vars(outcome), MAX_REPLY)
-        except (wire.TooLarge, MemoryError, ValueError):
-            wire.send(replies, vars(Outcome(error="TooLarge")))
+                reply(Outcome([name for name in sys.modules if name not in loaded]))
 
 
 def _reset(scratch: str) -> None:

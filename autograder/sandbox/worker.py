@@ -61,7 +61,7 @@ class Worker:
         self._exit_code: int | None = None
         self._fault = ""
         self.stopped = ""  # why, in words that follow the exercise's name
-        self.crashed = self.exceeded = self.spoilt = False
+        self.exceeded = self.spoilt = False
         try:
             # On Windows, the process that was launched may only be a launcher.
             self._meter = Meter(wire.receive(launched.replies, MAX_REPLY), folder, limits)
@@ -72,14 +72,19 @@ class Worker:
     def run(self, code: str) -> Outcome:
         return self.ask("run", code)
 
-    def call(self, how: dict[str, Any], args: Sequence[Any], kwargs: dict[str, Any]) -> Outcome:
-        return self.ask("call", how, args, kwargs)
+    def call_each(self, how: dict[str, Any], arguments: Sequence[Any]) -> Iterator[Outcome]:
+        """One request and a reply for each case, so that the worker never waits for the judge."""
+        yield self.ask("call_each", how, arguments)
+        for _ in arguments[1:]:
+            yield self.ask()
 
     def ask(self, *request: Any) -> Outcome:
+        """With no request, only read the next reply."""
         outcome = Outcome()
         try:
             if not self.stopped:
-                wire.send(self._launched.requests, list(request))
+                if request:
+                    wire.send(self._launched.requests, list(request))
                 self._waiting = True
                 outcome = decode_outcome(wire.receive(self._launched.replies, MAX_REPLY))
         except (EOFError, OSError):
@@ -100,7 +105,6 @@ class Worker:
     def _note_crash(self) -> None:
         code = self.kill()
         if not self.stopped:
-            self.crashed = True
             self.stopped = "ended Python itself (it called exit or os._exit)"
             if code < 0:
                 cause = signal.strsignal(-code) if -code != 9 else "killed, perhaps for lack of memory"

@@ -2,7 +2,7 @@
 
 import marshal
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
@@ -15,7 +15,7 @@ from cpsy_core.checking.statements import Statement
 class Runner(Protocol):
     def run(self, code: str) -> Outcome: ...
 
-    def call(self, how: dict[str, Any], args: Sequence[Any], kwargs: dict[str, Any]) -> Outcome: ...
+    def call_each(self, how: dict[str, Any], arguments: Sequence[Any]) -> Iterator[Outcome]: ...
 
 
 @dataclass(frozen=True)
@@ -44,9 +44,9 @@ def attempt(runner: Runner, plan: Plan, calling: Calling, cases: Sequence[Frozen
             outcomes = [replace(outcome, value=None)] * (1 if outcome.stopped else len(cases))
             return Attempt(outcomes, [entry for entry in failed if entry[0] is not plan.answer])
     outcomes = []
-    for case in cases:
-        outcomes.append(runner.call(vars(calling), case.args, case.kwargs))
-        if outcomes[-1].stopped:
+    for outcome in runner.call_each(vars(calling), [(case.args, case.kwargs) for case in cases]):
+        outcomes.append(outcome)
+        if outcome.stopped:
             break
     return Attempt(outcomes, failed)
 

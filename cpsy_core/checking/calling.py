@@ -2,7 +2,6 @@
 
 import __future__
 
-import copy
 import functools
 import io
 import random
@@ -19,7 +18,7 @@ import numpy as np
 
 from cpsy_core.checking import forbidden, require
 from cpsy_core.checking.frozen import Calling, Outcome
-from cpsy_core.checking.plain import dumps, to_plain
+from cpsy_core.checking.plain import to_plain
 
 MAX_TEXT = 1000
 _SPARE_GENERATOR = np.random.MT19937()
@@ -101,9 +100,8 @@ def _raised(error: BaseException, namespaces: Namespaces) -> Outcome:
 def call(calling: Calling, args: Sequence[Any], kwargs: dict[str, Any], namespaces: Namespaces) -> Outcome:
     """Call the answer that the first namespace holds. The caller's arguments are left alone."""
     given = dict(zip(calling.parameters, args)) | kwargs
-    before = {name: dumps(to_plain(value)) for name, value in given.items()}
     originals, watched = (args, kwargs), forbidden.loaded(calling.forbidden)
-    args, kwargs = copy.deepcopy(originals)
+    args, kwargs = to_plain(originals)  # a copy
     probe = staff_function(calling.probe, "probe") if calling.probe else None
 
     def action() -> Any:
@@ -122,5 +120,17 @@ def call(calling: Calling, args: Sequence[Any], kwargs: dict[str, Any], namespac
     if not used and len(forbidden.loaded(calling.forbidden)) > len(watched):
         return call(calling, *originals, namespaces)  # the answer imported it only now, unwatched
     after = dict(zip(calling.parameters, args)) | kwargs
-    changed = [name for name, value in after.items() if dumps(to_plain(value)) != before[name]]
+    changed = [name for name, value in after.items() if not _is_unchanged(value, given[name])]
     return replace(outcome, changed=changed, forbidden=used[0] if used else "")
+
+
+def _is_unchanged(value: Any, original: Any) -> bool:
+    if type(value) is not type(original):
+        return False
+    if isinstance(original, np.ndarray):
+        return value.shape == original.shape and value.tobytes() == original.tobytes()
+    if isinstance(original, dict):
+        return _is_unchanged(list(value.items()), list(original.items()))
+    if isinstance(original, list | tuple):
+        return len(value) == len(original) and all(map(_is_unchanged, value, original))
+    return value is original or value == original

@@ -16,6 +16,7 @@ NUMBER_TYPES = {
     np.dtype(code).name: np.dtype(code).newbyteorder("<")
     for code in "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8".split()  # noqa: SIM905
 }
+TYPE_NAMES = {dtype: name for name, dtype in NUMBER_TYPES.items()}  # dtype.name is slow
 
 
 class NotPlain(ValueError):
@@ -35,6 +36,10 @@ def to_plain(value: Any, depth: int = 0) -> Any:
         return value
     if depth > MAX_DEPTH // 2:
         return Opaque("deeply nested value")
+    if type(value) is np.ndarray and value.dtype in TYPE_NAMES:
+        return value.copy()
+    if type(value) in (list, tuple):
+        return type(value)([to_plain(item, depth + 1) for item in value])
     if isinstance(value, np.bool_):
         return bool(value)
     if isinstance(value, numbers.Real):
@@ -50,7 +55,7 @@ def to_plain(value: Any, depth: int = 0) -> Any:
         array = np.array(value.numpy(force=True) if hasattr(value, "requires_grad") else value)
         if array.dtype.kind in "OT":
             return to_plain(array.tolist(), depth + 1)
-        if array.dtype.name in NUMBER_TYPES or array.dtype.kind == "U":
+        if array.dtype in TYPE_NAMES or array.dtype.name in NUMBER_TYPES or array.dtype.kind == "U":
             return array
         if array.dtype.kind == "f":
             return array.astype(float)
@@ -68,6 +73,8 @@ def dumps(value: Any, indent: int | None = None) -> bytes:
 
 
 def _tagged(value: Any) -> Any:
+    if type(value) in (str, int, float):
+        return value
     if isinstance(value, list):
         return [_tagged(item) for item in value]
     if isinstance(value, tuple):
@@ -81,8 +88,9 @@ def _tagged(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         if value.dtype.kind == "U":
             return {"$": "strings", "shape": list(value.shape), "items": value.ravel().tolist()}
-        data = base64.b64encode(value.astype(NUMBER_TYPES[value.dtype.name]).tobytes()).decode()
-        return {"$": value.dtype.name, "shape": list(value.shape), "items": data}
+        name = TYPE_NAMES.get(value.dtype) or value.dtype.name
+        data = base64.b64encode(value.astype(NUMBER_TYPES[name], copy=False).tobytes()).decode()
+        return {"$": name, "shape": list(value.shape), "items": data}
     return value
 
 

@@ -4,7 +4,7 @@ import builtins
 import marshal
 import sys
 from base64 import b64decode
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from types import FrameType, ModuleType
 from typing import Any
 
@@ -83,5 +83,7 @@ class Workspace:
             lambda: exec(marshal.loads(b64decode(code)), vars(self.main)), self._namespaces
         )
 
-    def call(self, how: dict[str, Any], args: Sequence[Any], kwargs: dict[str, Any]) -> Outcome:
-        return calling.call(Calling(**how), args, kwargs, self._namespaces)
+    def call_each(self, how: dict[str, Any], arguments: Sequence[Any]) -> Iterator[Outcome]:
+        """`arguments` holds each case's args and kwargs."""
+        for args, kwargs in arguments:
+            yield calling.call(Calling(**how), args, kwargs, self._namespaces)

@@ -91,7 +91,7 @@ def test_a_machine_that_never_gives_a_core_is_a_fault_and_not_a_zero(toy_grader,
     "line",
     [
         "import os, threading; threading.Timer(0.2, os._exit, [1]).start()",
-        "np.hoard = np.ones(40_000_000)",
+        "np.hoard = np.ones(30_000_000)",
         "np.seterr(all='raise'); import os, sys; os.chdir('/'); sys.setrecursionlimit(60)",
         "open('notes', 'wb').write(bytes(30 * 2**20))",
     ],
