@@ -2,14 +2,16 @@
 
 import json
 import re
+import secrets
 import shutil
-import webbrowser
+import warnings
 from contextlib import ExitStack, chdir
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 from jupyter_server.serverapp import ServerApp
 from nbgrader.api import Gradebook
+from traitlets.config import Config
 
 from autograder.errors import StaffError
 from autograder.gradebook.book import Book, Mark, Run, Shown, digest
@@ -23,11 +25,12 @@ from autograder.intake.people import Submission
 from autograder.report import terminal
 
 COURSE = "cpsy"
-CONFIG = f'c = get_config()\nc.CourseDirectory.course_id = "{COURSE}"\n'
+CONFIG = f'c = get_config()\nc.CourseDirectory.course_id = "{COURSE}"\nc.Exchange.root = "exchange"\n'
 
 
 def open_formgrader(out: Path, port: int, browser: bool) -> None:
     """Returns when the TA stops the server."""
+    warnings.filterwarnings("ignore", module="nbgrader")  # about its own use of SQLAlchemy
     book = Book(out.resolve())
     book.finished_run()
     try:
@@ -49,6 +52,7 @@ def lay_out(book: Book, run: Run) -> None:
     if root.exists():
         shutil.rmtree(root)
     (root / "source" / run.assignment).mkdir(parents=True)
+    (root / "exchange").mkdir()  # unused, but Formgrader complains without one
     (root / "nbgrader_config.py").write_text(CONFIG)
     # A relative address, since a path may hold characters that mean something in one.
     with chdir(root), Gradebook("sqlite:///gradebook.db", COURSE) as gradebook:
@@ -121,26 +125,25 @@ def _add_submission(gradebook: Gradebook, name: str, standing: Standing) -> Show
 
 def _serve(root: Path, assignment: str, port: int, browser: bool) -> None:
     """In this process, so that nothing is left running however it ends."""
+    page, token = f"/formgrader/gradebook/{assignment}/{assignment}", secrets.token_hex(24)
+    # Formgrader's pages would otherwise set the login cookie for their own path alone.
+    login = Config(IdentityProvider={"token": token, "cookie_options": {"path": "/"}})
     with chdir(root):
         server = ServerApp.instance(
+            config=login,
             jpserver_extensions={"nbgrader.server_extensions.formgrader": True},
             ip="127.0.0.1",
             port=port,
             root_dir=str(root),
-            open_browser=False,
+            default_url=page,
+            open_browser=browser,
             allow_root=True,
             answer_yes=True,
-            terminals_enabled=False,
             log_level="ERROR",
         )
         server.initialize([], find_extensions=False)
-        page = f"formgrader/gradebook/{assignment}/{assignment}"
-        address = (
-            f"http://127.0.0.1:{server.port}{server.base_url}{page}?token={server.identity_provider.token}"
-        )
         terminal.say(
-            f"Formgrader is at {address}", "Marks are saved as you go. Press Ctrl-C here when you are done."
+            f"Formgrader is at http://127.0.0.1:{server.port}{page}?token={server.identity_provider.token}",
+            "Marks are saved as you go. Press Ctrl-C here when you are done.",
         )
-        if browser:
-            webbrowser.open(address)
         server.start()

@@ -43,7 +43,8 @@ def marking_notebook(standing: Standing, submission: Submission | None) -> dict[
         said = " ".join(
             [f"The checks gave {points(standing.automatic[exercise.name])}.", *filter(None, found)]
         )
-        cells.append(_markdown(f"### `{exercise.name}`\n\n{_text(said)}"))
+        # A heading of the name alone would take the id by which Formgrader finds the score's box.
+        cells.append(_markdown(f"### Exercise `{exercise.name}`\n\n{_text(said)}"))
         code = {"cell_type": "code", "source": exercise.code, "outputs": [], "execution_count": None}
         cells.append(code | {"metadata": _marked(exercise.name, exercise.points)})
     return {

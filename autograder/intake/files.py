@@ -80,11 +80,11 @@ class Upload:
                 raise _too_many()
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
                 for entry in archive.infolist():
-                    self._add_entry(archive, entry, name, depth)
+                    self.add_entry(archive, entry, name, depth)
         except ZIP_ERRORS:
             self.passed_over.append(f"{name} is a damaged or cut-short zip. Submit the notebook itself.")
 
-    def _add_entry(self, archive: zipfile.ZipFile, entry: zipfile.ZipInfo, outer: str, depth: int) -> None:
+    def add_entry(self, archive: zipfile.ZipFile, entry: zipfile.ZipInfo, outer: str, depth: int) -> None:
         inner = printable(entry.filename.replace("\\", "/")).lstrip("/")
         name = f"{outer}/{inner}"
         if inner.endswith("/") or is_litter(inner) or not self._admit(name, entry.file_size):

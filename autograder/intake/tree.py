@@ -52,7 +52,7 @@ class InZip:
             entry = copy.copy(self.entry)
             entry.filename = prefix + self.name  # its path inside the student's folder
             try:
-                upload._add_entry(self.archive, entry, outer=".", depth=0)
+                upload.add_entry(self.archive, entry, outer=".", depth=0)
             except ZIP_ERRORS:
                 upload.passed_over.append(f"{self.name} is damaged in the class's zip. Download that again.")
         for name, child in sorted(self.below.items()):

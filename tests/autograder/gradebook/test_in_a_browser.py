@@ -1,0 +1,108 @@
+"""The report and Formgrader, in headless Chromium."""
+
+import base64
+import io
+import re
+import shutil
+import signal
+
+import pytest
+from matplotlib.image import imsave
+
+from tests.autograder.gradebook import sample
+from tests.autograder.gradebook.sample import feedback, folder_of, grades, notebook, totals
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+MARKUP = "<img src=x onerror='window.ran=1'>"
+
+pytestmark = [pytest.mark.browser, pytest.mark.skipif(not CHROMIUM, reason="No Chromium is on the PATH.")]
+
+
+@pytest.fixture
+def page():
+    api = pytest.importorskip("playwright.sync_api")
+    with api.sync_playwright() as playwright:
+        page = playwright.chromium.launch(
+            executable_path=CHROMIUM, args=[ONLY_LOOPBACK], timeout=0
+        ).new_page()
+        page.set_default_timeout(60_000)
+        yield page
+
+
+def test_the_report_sorts_groups_and_links(cpsy, tmp_path, page):
+    odd = f"{MARKUP} #1?%20"
+    files = {
+        "ada.ipynb": notebook(),
+        "ben.ipynb": notebook(**sample.GRAND_MEAN),
+        "cy.ipynb": notebook(span="span = lambda values: (1, 2)"),
+        f"{odd}.ipynb": notebook(span="def span(v):\n    return 1, 2", answers=[MARKUP]),
+    }
+    cpsy.grade(folder_of(tmp_path / "class", files))
+    page.goto((cpsy.out / "report.html").as_uri())
+
+    assert page.locator("#mistakes a").all_text_contents() == ["ben"]
+    assert page.locator("#unexplained .item").count() == 1
+    assert page.locator("#unexplained a").all_text_contents() == [odd, "cy"]
+    for expected in (["6", "8", "8", "10"], ["10", "8", "8", "6"]):
+        page.get_by_role("button", name="total").click()
+        assert page.locator("td:last-child").all_text_contents() == expected
+    page.get_by_role("searchbox").fill("IMG")
+    assert page.locator("tbody tr:visible").count() == 1 and not page.locator("img").count()
+    page.locator("tbody tr:visible a").click()
+    page.wait_for_url("**/feedback.html")
+    assert page.inner_text("main").count(MARKUP) == 3  # the name, the file and the answer
+    assert not page.locator("img").count()
+
+
+def open_formgrader(cpsy, page):
+    server = cpsy.start("formgrader", cpsy.out, "--port", 0, "--no-browser")
+    address = next(found[0] for line in server.stdout if (found := re.search(r"http://\S+", line)))
+    page.goto(address)
+    page.get_by_role("link", name="Submission #1").click()
+    page.wait_for_load_state("networkidle")
+    return server
+
+
+def enter(page, field, text):
+    with page.expect_response(lambda response: response.request.method == "PUT" and response.ok):
+        page.fill(field, text)
+        page.locator(field).blur()
+
+
+def test_marks_flow_back_from_formgrader(cpsy, tmp_path, page):
+    imsave(picture := io.BytesIO(), [[0, 1, 2]], format="png")
+    figure = {"image/png": base64.b64encode(picture.getvalue()).decode()}
+    outputs = [{"output_type": "display_data", "data": data} for data in (figure, {"text/html": MARKUP})]
+    plot = {"cell_type": "code", "source": "plot()", "outputs": outputs}
+    work = notebook(**sample.GRAND_MEAN, answers=[f"One.\n\n{MARKUP}", "Outliers."], extra=[plot])
+    folder = folder_of(tmp_path / "class", {"Zoë [R].ipynb": work})
+    cpsy.grade(folder)
+    cpsy("mark", cpsy.out, "Zoë [R]", "question_2", 0.5)
+
+    server = open_formgrader(cpsy, page)
+    assert MARKUP in page.inner_text("body") and "2 points: says one." in page.inner_text("body")
+    assert page.evaluate("[window.ran, ...[...document.images].map(image => image.naturalWidth)]") == [
+        None,
+        3,
+    ]
+    assert page.input_value("#written-reading_range") == "0.5"
+    assert page.get_attribute("input#span", "placeholder") == "2"
+    enter(page, "#written-reading_spread", "1.5")
+    enter(page, "#written-reading_spread-comment", "Say why.")
+    cpsy("mark", cpsy.out, "Zoë [R]", "question_2", 1)  # while Formgrader still shows 0.5
+    assert totals(cpsy.out) == {"Zoë [R]": 8.5}
+    enter(page, "input#centre", "1")
+    server.kill()
+    server.communicate()
+
+    server = open_formgrader(cpsy, page)
+    assert [page.input_value(field) for field in ("input#centre", "#written-reading_range")] == ["1", "1"]
+    enter(page, "#written-reading_spread", "2")
+    server.send_signal(signal.SIGTERM)
+    assert "grades.csv" in server.communicate()[0] and server.returncode == 0
+    assert totals(cpsy.out) == {"Zoë [R]": 10}
+
+    cpsy.grade(folder, "--fresh")
+    assert totals(cpsy.out) == {"Zoë [R]": 10} and not grades(cpsy.out)["Zoë [R]"]["flags"]
+    assert "Say why." in feedback(cpsy.out, "Zoë [R]")
