@@ -49,6 +49,7 @@ def panels(
         "axes.spines.top": False,
         "axes.spines.right": False,
     }
+    plt.draw_if_interactive()  # loads a notebook's backend now: rc_context would undo its settings
     with plt.rc_context(style):
         return plt.subplots(n_rows, n_columns, **options)
 

@@ -72,4 +72,5 @@ def test_the_solved_notebook_runs_and_its_findings_hold(name):
     assert [finding for finding in run.findings if finding.holds is False] == []
     assert any(finding.holds for finding in run.findings)
     outputs = [output for cell in run.notebook.cells for output in cell.get("outputs", [])]
-    assert any("image/png" in output.get("data", {}) for output in outputs)
+    assert sum("image/png" in output.get("data", {}) for output in outputs) >= 5
+    assert "ready to submit" in outputs[-1].data["text/plain"]
