@@ -51,7 +51,7 @@ def layers(maps: Mapping[str, torch.Tensor], probabilities: torch.Tensor, n_show
     """The most active of each layer's (channels, h, w) maps, and the (10,) probabilities that follow."""
     figure, whole = panels(1, 1, 11, 1.05 * len(maps) + 0.4)
     whole.remove()
-    left, right = figure.subfigures(1, 2, width_ratios=(3, 1))
+    left, right = figure.subfigures(1, 2, squeeze=False, width_ratios=(3, 1))[0]
     left.suptitle("The most active maps of each layer (black is 0; each row has one scale)", fontsize=11)
     for row, (name, stack) in zip(left.subplots(len(maps), n_shown), maps.items()):
         # Pooling keeps each map's peak, so a pooled map is drawn below the map that it came from.
