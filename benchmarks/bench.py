@@ -77,13 +77,21 @@ class Bench:
     def grade(self, size: int, jobs: int, fresh: bool = True) -> Run:
         command = [*CPSY, "--course", self.course, "grade", self.name, self.folder / f"class-{size}"]
         command += ["--out", self.folder / f"graded-{size}", "--jobs", jobs, *["--fresh"] * fresh]
+        key = self._keys()
         usage = self._measure(
             f"cpsy grade, class of {size}, --jobs {jobs}{' --fresh' * fresh}", command, SELDOM
         )
+        if key and key != self._keys():
+            sys.exit(
+                "The engine or the course was edited during the benchmark, so a timed run built the key."
+            )
         results = self.results(size)
         return Run(
             usage, {who: {e.name: e.score for e in result.exercises} for who, result in results.items()}
         )
+
+    def _keys(self) -> set[Path]:
+        return set(self.folder.glob("cache/keys/*.json"))
 
     def results(self, size: int) -> dict[str, Result]:
         book = Book(self.folder / f"graded-{size}")
