@@ -53,7 +53,9 @@ def _code_map(ax: Axes, codes: np.ndarray, labels: np.ndarray) -> None:
     """Each image is drawn as its label, so that colour is never the only cue. Large digits mark medians."""
     for digit in np.unique(labels):
         points, colour = codes[labels == digit, :2], COLOURS[digit % 7]
-        ax.scatter(*points[:60].T, marker=f"${digit}$", s=24, linewidths=0, color=colour, alpha=0.7)
+        ax.scatter(
+            points[:60, 0], points[:60, 1], marker=f"${digit}$", s=24, linewidths=0, color=colour, alpha=0.7
+        )
         x, y = np.median(points, axis=0)
         ax.text(x, y, str(digit), size=14, ha="center", va="center")
     ax.set(xlabel="First number of the code", ylabel="Second number of the code")
