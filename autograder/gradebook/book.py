@@ -74,6 +74,7 @@ class Published:
     work: str
     scores: dict[str, float | None]
     folder: str
+    shown: str = ""  # a digest of all that went into the student's files
 
 
 @dataclass

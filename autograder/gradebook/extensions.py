@@ -24,10 +24,10 @@ def read_extensions(path: Path, due: datetime | None) -> dict[str, Dates]:
                 raise StaffError("no student is named. The headings are student, and due or days.")
             if student in extensions:
                 raise StaffError(f"{student} is listed twice.")
-            cells = [row.get("due", "due date", "until"), row.get("days", "extra days"), row.get("submitted")]
+            cells = (row.get("due", "due date", "until"), row.get("days", "extra days"), row.get("submitted"))
             if not any(cells):
                 raise StaffError(f"{student} has nothing under due, days or submitted.")
-            extensions[student] = parse_dates(due, *cells, reason=row.get("reason"))
+            extensions[student] = parse_dates(due, *cells, row.get("reason"))
         except StaffError as error:
             raise StaffError(f"{row.place}: {error}") from None
     return extensions

@@ -78,8 +78,10 @@ def found_submissions(book: Book, run: Run, exercises: Collection[str]) -> Itera
         for source in run.sources:
             found = finder.find(_paths(source.paths), source.layout)
             _follow_new_names(run, found)
-            newer = {student.id for each in found for student in each.students}
+            newer = {student.id: student for each in found for student in each.students}
             for each in submissions:
+                for student in each.students:
+                    newer.get(student.id, student).fill_in(student)  # a plain file carries no IDs
                 each.students = [student for student in each.students if student.id not in newer]
             submissions = [*(each for each in submissions if each.students), *found]
         terminal.say(*dict.fromkeys(finder.notes))

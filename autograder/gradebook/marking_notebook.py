@@ -31,7 +31,7 @@ def marking_notebook(standing: Standing, submission: Submission | None) -> dict[
     outputs = _outputs(submission, result.file)
     notes = [
         *standing.flags,
-        *([] if outputs or result.problem else ["No saved figures or outputs were found."]),
+        *([] if any(outputs.values()) or result.problem else ["No saved figures or outputs were found."]),
     ]
     cells = [_markdown(_text("\n".join(notes)))] if notes else []
     for question in standing.run.outline.questions:
@@ -45,7 +45,7 @@ def marking_notebook(standing: Standing, submission: Submission | None) -> dict[
         )
         # A heading of the name alone would take the id by which Formgrader finds the score's box.
         cells.append(_markdown(f"### Exercise `{exercise.name}`\n\n{_text(said)}"))
-        code = {"cell_type": "code", "source": exercise.code, "outputs": [], "execution_count": None}
+        code: Cell = {"cell_type": "code", "source": exercise.code, "outputs": [], "execution_count": None}
         cells.append(code | {"metadata": _marked(exercise.name, exercise.points)})
     return {
         "nbformat": 4,
@@ -60,7 +60,7 @@ def _question(question: Question, answer: str, outputs: list[str]) -> Iterator[C
     yield _markdown(question.prompt)
     shown = _text(answer) if answer else "*No answer was found.*"
     yield _markdown(shown) | {"metadata": _marked(mark_key(question), question.points)}
-    yield _markdown(re.sub(r"(?m)^", "> ", f"**Model answer.** {question.model_answer}"))
+    yield _markdown(f"**Model answer.** {question.model_answer}")
 
 
 def _marked(grade_id: str, maximum: float) -> dict[str, Any]:

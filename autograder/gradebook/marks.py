@@ -11,7 +11,7 @@ from autograder.errors import StaffError
 from autograder.gradebook.book import Book, Dates, Mark, Marks, Run
 from autograder.gradebook.extensions import called, parse_dates
 from autograder.gradebook.from_formgrader import current_marks
-from autograder.gradebook.publish import publish
+from autograder.gradebook.publish import forget_shown, publish
 from autograder.gradebook.standing import ADJUSTMENT, mark_key, marked_work, written_item
 from autograder.intake.people import Student
 from autograder.report import terminal
@@ -66,7 +66,8 @@ def refresh(out: Path) -> bool:
     book = Book(out)
     book.finished_run()
     with book.locked(WAIT):
-        overview = publish(book, book.finished_run())
+        forget_shown(run := book.finished_run())
+        overview = publish(book, run)
     terminal.show_class(overview)
     terminal.show_files(overview, out)
     return overview.complete

@@ -33,14 +33,21 @@ def publish(book: Book, run: Run) -> Overview:
     names = portable if ignores_case or os.name == "nt" else file_names(ids, everywhere=False)
     _remove_departed(book, run, names)
     overview = Overview(run)
+    if not (unfinished := book.folder / "publishing").exists():
+        unfinished.touch()
+    else:  # the last time was cut short, so some students' files may be newer than `run` says
+        forget_shown(run)
     with book.replacing(book.out / "feedback.zip") as part, zipfile.ZipFile(part, "w") as archive:
         for standing in standings(book, run, marks, overview.notices):
-            student, page = standing.student.id, pages.feedback(standing)
-            (folder / names[student]).mkdir(exist_ok=True)
-            for name, data in zip(STUDENT_FILES, (results_json.to_bytes(_document(standing)), page)):
-                book.write(folder / names[student] / name, data)
-            archive.writestr(f"{portable[student]}.html", page, zipfile.ZIP_DEFLATED, 1)
-            _note_moves(run, standing, names[student])
+            student = standing.student.id
+            now = Published(standing.graded.work, standing.automatic, names[student], _shown(standing))
+            paths = [folder / now.folder / name for name in STUDENT_FILES]
+            if run.published.get(student) != now or not all(path.exists() for path in paths):
+                (folder / now.folder).mkdir(exist_ok=True)
+                book.write(paths[0], results_json.to_bytes(_document(standing)))
+                book.write(paths[1], pages.feedback(standing))
+            archive.writestr(f"{portable[student]}.html", paths[1].read_bytes(), zipfile.ZIP_DEFLATED, 1)
+            _note_moves(run, standing, now)
             overview.add(standing, names[student])
     book.write(book.out / "grades.csv", spreadsheets.grades(overview))
     if canvas := spreadsheets.canvas(overview):
@@ -50,7 +57,14 @@ def publish(book: Book, run: Run) -> Overview:
     book.write(book.out / "report.html", pages.report(overview))
     run.finished = True
     book.save(run)
+    unfinished.unlink()
     return overview
+
+
+def forget_shown(run: Run) -> None:
+    """So that every student's files are written again."""
+    for published in run.published.values():
+        published.shown = ""
 
 
 def standings(book: Book, run: Run, marks: Marks, notices: list[str]) -> Iterator[Standing]:
@@ -103,8 +117,13 @@ def _remove_departed(book: Book, run: Run, names: dict[str, str]) -> None:
                 (book.out / "students" / published.folder).rmdir()
 
 
-def _note_moves(run: Run, standing: Standing, folder: str) -> None:
-    student, now = standing.student.id, Published(standing.graded.work, standing.automatic, folder)
+def _shown(standing: Standing) -> str:
+    parts = (standing.run.outline.digest, standing.run.label, standing.student, standing.marks, standing.late)
+    return digest(repr((*parts, standing.graded)))
+
+
+def _note_moves(run: Run, standing: Standing, now: Published) -> None:
+    student = standing.student.id
     before = run.published.get(student, now)
     for name in {**before.scores, **now.scores}:
         if before.scores.get(name) != now.scores.get(name):

@@ -22,6 +22,10 @@ class Student:
     section: str = ""
     group: str = ""
 
+    def fill_in(self, other: "Student") -> None:
+        for key, value in vars(other).items():
+            setattr(self, key, getattr(self, key) or value)
+
     def answers_to(self, text: str) -> bool:
         identifiers = (
             self.id,

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from autograder.errors import StaffError
@@ -35,7 +35,7 @@ def read_roster(paths: Sequence[Path]) -> Roster:
                 listed.append(person)
         for person in _without_repeats(listed):
             if len(known := earlier.find(person)) == 1:
-                _fill_in(known[0], person)
+                known[0].fill_in(person)
             else:
                 roster.people.append(person)
         if not listed:
@@ -63,11 +63,6 @@ def _person(row: Row) -> Student:
         group=row.get("Group", "group_name"),
     )
     return replace(person, id=person.email or person.login or person.sid or person.canvas_id)
-
-
-def _fill_in(student: Student, other: Student) -> None:
-    for key, value in asdict(other).items():
-        setattr(student, key, getattr(student, key) or value)
 
 
 class _Index:
@@ -122,7 +117,7 @@ def match(roster: Roster, submissions: Sequence[Submission]) -> tuple[list[Stude
         # The submission's own number is kept, since the roster's may have been through Excel.
         sid = student.id if student.id.isdigit() and _plain(student.id) == _plain(person.sid) else student.sid
         student.name, student.sid = person.name or student.name, sid
-        _fill_in(student, person)
+        student.fill_in(person)
         if counts[id(person)] > 1:
             submission.flags.append(f"{person.name or person.id} has more than one submission.")
     return [person for person in roster.people if id(person) not in counts], unknown

@@ -127,7 +127,8 @@ class Overview:
     @property
     def histogram(self) -> list[int]:
         """How many totals fall in each tenth of the points. Full marks are in the last."""
-        shares = [row.total / self.out_of for row in self.rows if row.total is not None]
+        out_of = self.out_of
+        shares = [row.total / out_of for row in self.rows if row.total is not None]
         counts = Counter(min(int(round(share * BINS, 6)), BINS - 1) for share in shares)
         return [counts[index] for index in range(BINS)]
 

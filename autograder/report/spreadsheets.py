@@ -3,7 +3,7 @@
 import csv
 import io
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from autograder.errors import StaffError
 from autograder.gradebook.standing import written_item
@@ -16,12 +16,12 @@ Cell = str | float | None
 
 def grades(overview: Overview) -> bytes:
     outline = overview.run.outline
-    lines: list[list[Cell]] = [
+    lines: list[Sequence[Cell]] = [
         ["student", *outline.exercises, "total", *map(written_item, outline.questions), "adjustment"]
         + ["late_penalty", "days_late", "submitted", "autograded", "name", "sid", "email", "flags"]
     ]
     for row in overview.rows:
-        student, submitted = row.student, row.submitted and row.submitted.isoformat(timespec="seconds")
+        student, submitted = row.student, row.submitted.isoformat(timespec="seconds") if row.submitted else ""
         lines.append(
             [student.id, *row.scores.values(), row.total, *row.written.values(), row.adjustment]
             + [row.penalty, row.days_late, submitted, row.automatic, student.name, student.sid, student.email]

@@ -46,7 +46,7 @@ def test_the_report_sorts_groups_and_links(cpsy, tmp_path, page):
     assert page.locator("#unexplained a").all_text_contents() == [odd, "cy"]
     for expected in (["6", "8", "8", "10"], ["10", "8", "8", "6"]):
         page.get_by_role("button", name="total").click()
-        assert page.locator("td:last-child").all_text_contents() == expected
+        assert page.locator("td.total").all_text_contents() == expected
     page.get_by_role("searchbox").fill("IMG")
     assert page.locator("tbody tr:visible").count() == 1 and not page.locator("img").count()
     page.locator("tbody tr:visible a").click()

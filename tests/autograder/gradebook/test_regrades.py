@@ -7,6 +7,7 @@ import time
 import psutil
 import pytest
 
+from autograder.report import pages
 from tests.autograder.gradebook import sample
 from tests.autograder.gradebook.sample import feedback, folder_of, grades, notebook, results, totals
 
@@ -26,6 +27,19 @@ def test_only_changed_work_is_graded_again(cpsy, graded):
     said = cpsy.grade(graded)
     assert "Graded 1 submission, and kept 1" in said and "ben, centre: 0 to 4 (new work)" in said
     assert "Graded 2 submissions" in cpsy.grade(graded, "--timeout", 9)
+
+
+def test_deleted_and_half_written_outputs_come_back(cpsy, graded, monkeypatch):
+    page = feedback(cpsy.out, "ada")
+    (cpsy.out / "students/ada/feedback.html").unlink()
+    cpsy.grade(graded)
+    assert feedback(cpsy.out, "ada") == page
+
+    with monkeypatch.context() as patch:
+        patch.setattr(pages, "report", lambda _: (cpsy.out / "absent").read_bytes())
+        cpsy("mark", cpsy.out, "ada", "question_1", 2, code=1)
+    cpsy("mark", cpsy.out, "ada", "question_1", "--clear")
+    assert feedback(cpsy.out, "ada") == page
 
 
 def test_marks_reach_every_output_and_outlive_regrades(cpsy, graded):
@@ -87,6 +101,10 @@ def test_marks_follow_a_student_whose_name_changes_in_canvas(cpsy, tmp_path):
     cpsy("mark", cpsy.out, "101", "question_1", 2)
     cpsy.grade(sample.zip_of(tmp_path / "new.zip", {"poeada_101_1_toy.ipynb": notebook()}))
     assert totals(cpsy.out) == {"roeada_101": 12}
+
+    cpsy.grade(folder_of(tmp_path / "email", {"roeada_101.ipynb": notebook(**sample.GRAND_MEAN)}), "--add")
+    uploaded = sample.rows(cpsy.out / "canvas.csv")[-1]
+    assert (uploaded["ID"], uploaded["Toy statistics"]) == ("101", "8")
 
 
 def wait_until(condition):
