@@ -162,30 +162,28 @@ class _Sitting:
     def _follow_through(self, exercise: _Exercise) -> None:
         """A wrong helper is charged once: judge the answer again with the reference in the helper's place."""
         check, result = exercise.check, exercise.result
-        wrong = [
-            n for n in result.helpers if n in self.exercises and self._failed_as_written(self.exercises[n])
-        ]
+        wrong = [name for name in result.helpers if self._failed_as_written(name)]
         if result.status == "passed" or not wrong:
             return
         plan = make_plan(self.program, check.name, provided=wrong)
-        job = Job(
-            plan,
-            check.calling,
-            check.cases,
-            self.modules,
-            {name: self.key.references[name] for name in wrong},
-        )
+        references = {name: self.key.references[name] for name in wrong}
+        job = Job(plan, check.calling, check.cases, self.modules, references)
         with self.new_seat() as seat:
-            judged = marking.judge_all(
-                check, check.cases, seat.attempt(job, Budget(exercise.budget.limit)).outcomes
+            outcomes = seat.attempt(job, Budget(exercise.budget.limit)).outcomes
+        judged = marking.judge_all(check, check.cases, outcomes)
+        replaced = [name for name in wrong if name in plan.helpers]
+        result.hints = marking.hints(check, judged)  # which the helper's mistake no longer masks
+        if (score := marking.score(check, judged)) <= result.score:
+            result.hidden_notes.append(
+                f"This answer was also judged with `{'` and `'.join(replaced)}` put right, and did no better. "
+                "So it has a mistake of its own."
             )
-        if (score := marking.score(check, judged)) > result.score:
-            result.score, result.put_right = score, [name for name in wrong if name in plan.helpers]
-            retried = marking.case_results(judged, with_text=False)
-            result.cases = [*result.tier(hidden=False), *(case for case in retried if case.hidden)]
-            result.status = next((case.status for case in retried if not case.passed), "passed")
-            result.hints, result.fingerprint, result.hidden_notes = marking.hints(check, judged), "", []
+            return
+        retried = marking.case_results(judged, with_text=False)
+        result.cases = [*result.tier(hidden=False), *(case for case in retried if case.hidden)]
+        result.status = next((case.status for case in retried if not case.passed), "passed")
+        result.score, result.put_right, result.fingerprint, result.hidden_notes = score, replaced, "", []
 
-    @staticmethod
-    def _failed_as_written(exercise: _Exercise) -> bool:
-        return exercise.result.status != "passed" or bool(exercise.result.put_right)
+    def _failed_as_written(self, name: str) -> bool:
+        helper = self.exercises.get(name)
+        return bool(helper and (helper.result.status != "passed" or helper.result.put_right))

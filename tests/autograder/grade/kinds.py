@@ -211,7 +211,9 @@ def code_that_goes_wrong():
     also_wrong = "def standardise(table):\n    return centre(table) * 2"
     yield (
         "wrong helper and wrong caller",
-        one(saved(centre=WRONG_CENTRE, standardise=also_wrong), (0, 0, 2), "Mend that"),
+        one(
+            saved(centre=WRONG_CENTRE, standardise=also_wrong), (0, 0, 2), "Mend that", "a mistake of its own"
+        ),
     )
     circular = {
         "centre": "def centre(t):\n    return standardise(t) * t.std(0)",
