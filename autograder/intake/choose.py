@@ -137,7 +137,7 @@ def _why_nothing(candidates: Sequence[Candidate], problems: Sequence[str], key: 
     notebooks = [each for each in candidates if each.is_notebook]
     if problems and not notebooks:
         return problems[0] if "ubmit" in problems[0] else f"{problems[0]} {REMEDY}"
-    if not candidates:
+    if not any(each.file.data.strip() for each in candidates):
         return f"The submission is empty: it holds no notebook. {REMEDY}"
     return (
         f"{(notebooks or candidates)[0].file.name} defines none of this assignment's exercises "
