@@ -2,8 +2,9 @@
 # # Generalization: does it hold for images it never saw?
 #
 # A linear readout of a hundred recording sites in a monkey's inferotemporal cortex (IT) can name the object
-# in every image that it was trained on. It can do the same for labels that we made up. **So when does a score
-# show that a brain area, or a network, carries knowledge that holds for new images?**
+# in every image that it was trained on, given few enough images. It can then do the same for labels that we
+# made up. **So when does a score show that a brain area, or a network, carries knowledge that holds for new
+# images?**
 #
 # You will build the tools that answer this, and try them on a curve, on recordings from IT, on a deep network
 # and on people's choices. By the end you can:
@@ -285,6 +286,10 @@ print(f"{it.name}: {n_images:,} images, {n_sites} sites. Categories:", ", ".join
 # For $\sigma$, divide by the number of training rows, as `np.std` does. A column that is constant over the
 # training rows has $\sigma = 0$: subtract its mean and do not divide it. Do not call scikit-learn's
 # `StandardScaler`.
+#
+# Beware of rounding. `np.std([0.1, 0.1, 0.1])` is about $10^{-17}$ and not 0, because the computed mean is not
+# exactly 0.1. Dividing by it turns that error into a z-score of −1. To find a constant column, compare its
+# training values themselves, or count a $\sigma$ below a small threshold, such as $10^{-8}$, as 0.
 
 
 # %%
@@ -341,8 +346,9 @@ plots.accuracy_dots(
 # $$s_k = (\mathbf x - \boldsymbol\mu) \cdot \mathbf v_k .$$
 #
 # Return the scores of **every** row, with the component of largest training variance first. Do not rescale
-# the columns of `X` or the scores. Either sign of a direction is right. There can be more columns than
-# training rows; `n_components` is always below the number of training rows and at most the number of columns.
+# the columns of `X` or the scores. Either sign of a direction is right: the checks flip your columns where
+# needed, and call them `±result`. `X` has at least two columns, and can have more columns than training rows.
+# `n_components` is always below the number of training rows and at most the number of columns.
 #
 # Use `np.linalg.svd` or `np.linalg.eigh`, and not scikit-learn's `PCA` or `TruncatedSVD`.
 
@@ -486,6 +492,10 @@ plots.validation_curve(fold_scores, chosen_components, final_accuracy, chance)
 # Take 40 images and give them **meaningless** labels, half 0 and half 1. A common step is to keep only the
 # sites that best separate the labels, here ten. We do that either inside each fold, or once on all 40 images
 # before cross-validating. Each dot is a new set of images.
+#
+# Without the leak, the mean can lie a little *below* chance. There are exactly 20 of each label, so the label
+# that is commoner in a fold's training rows, and that the readout leans toward, is the rarer one in its
+# validation rows.
 
 
 # %%

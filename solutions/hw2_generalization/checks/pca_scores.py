@@ -17,7 +17,7 @@ def cloud(rng, n_rows, n_columns, n_train):
 
 def measure(scores, case):
     flipped = (scores * case.expected).sum(axis=0) < 0
-    return {"scores_with_matched_signs": np.where(flipped, -scores, scores)}
+    return {"±result": np.where(flipped, -scores, scores)}
 
 
 def public(rng):
@@ -65,6 +65,12 @@ exercise = Exercise(
             "centring before the split",
             "The mean is learned too, and yours has seen the held-out rows.",
             {"X[train]": "X"},
+        ),
+        Mistake(
+            "scores measured from the mean of all rows",
+            "The directions are right, but the mean that you subtract before projecting has seen the "
+            "held-out rows. Training scores should average 0.",
+            {"centred @": "(X - X.mean(axis=0)) @"},
         ),
         Mistake(
             "directions found before the split",

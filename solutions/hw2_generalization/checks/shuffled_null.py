@@ -96,7 +96,8 @@ exercise = Exercise(
     mistakes=[
         Mistake(
             "the caller's labels shuffled",
-            "`rng.shuffle` reorders the array itself, so the true labels are lost for every later analysis.",
+            "`rng.shuffle` reorders the array itself, so the true labels are lost for every later analysis. "
+            "A slice such as `labels[:]` is not a copy: it shares the array's values.",
             {SHUFFLE: "(rng.shuffle(labels), labels)[1]"},
         ),
         Mistake(

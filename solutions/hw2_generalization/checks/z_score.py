@@ -18,11 +18,21 @@ def with_constant_columns(rng):
     return X, train
 
 
+def with_rounded_mean(rng):
+    """Constants whose computed spread is not 0, yet lies below any threshold that one might choose."""
+    X, train = sites(rng, 11, 5, 6)
+    inexact = [value for value in np.arange(10, 100) / 1000 if np.full(len(train), value).std() > 0]
+    X[np.ix_(train, [0, 3])] = rng.choice(inexact, 2)
+    return X, train
+
+
 def public(rng):
     X = np.array([[10.0, 0.0], [1.0, 2.0], [7.0, 20.0], [5.0, 8.0]])
     yield Case("rows 3 and 1 are for training", X, np.array([3, 1]))
     yield Case("twelve rows, seven for training", *sites(rng, 12, 3, 7))
     yield Case("columns that are constant in training", *with_constant_columns(rng))
+    tenths = np.array([[0.1, 1.0], [0.1, 4.0], [0.6, 2.0], [0.1, 7.0]])
+    yield Case("a training column of 0.1, 0.1, 0.1", tenths, np.array([0, 1, 3]))
 
 
 def hidden(rng):
@@ -34,6 +44,7 @@ def hidden(rng):
     yield Case("more columns than rows", *sites(rng, 9, 20, 6))
     yield Case("one column", *sites(rng, 15, 1, 10))
     yield Case("columns that are constant in training", *with_constant_columns(rng))
+    yield Case("constant columns whose mean is rounded", *with_rounded_mean(rng))
 
 
 def column_by_column(X, train):
@@ -42,6 +53,11 @@ def column_by_column(X, train):
         seen = [float(column[row]) for row in train]
         columns.append((column - statistics.fmean(seen)) / (statistics.pstdev(seen) or 1.0))
     return np.transpose(columns)
+
+
+def with_a_threshold(X, train):
+    spread = np.std(X[train], axis=0)
+    return (X - np.mean(X[train], axis=0)) / np.where(np.isclose(spread, 0), 1, spread)
 
 
 def each_part_by_itself(X, train):
@@ -60,7 +76,7 @@ exercise = Exercise(
     hidden=hidden,
     atol=1e-5,
     forbidden=["sklearn.preprocessing.StandardScaler"],
-    alternatives=[column_by_column],
+    alternatives=[column_by_column, with_a_threshold],
     equivalent={"A range is never negative.": ["spread[np.ptp(known, axis=0) <= 0] = 1"]},
     mistakes=[
         Mistake(
@@ -103,10 +119,16 @@ exercise = Exercise(
             {GUARD: "pass"},
         ),
         Mistake(
+            "the spread compared with exactly zero",
+            "Rounding can leave a constant column with a tiny spread that is not 0, and you divide by it. "
+            "How else can you tell that a column never varies?",
+            {GUARD: "spread[spread == 0] = 1"},
+        ),
+        Mistake(
             "a constant column set to zero",
             "A column that is constant in training can still vary in held-out rows. "
             "Centre it, and keep that.",
-            {GUARD: "spread[spread == 0] = np.inf"},
+            {GUARD: "spread[np.ptp(known, axis=0) == 0] = np.inf"},
         ),
         Mistake(
             "a tiny number added to the spread",
