@@ -134,7 +134,7 @@ class _Sitting:
             result.notes += [*attempt.explanations(self.locate), *exercise.plan.suspicions]
             failing = [name for name in result.helpers if self._fails_in_public(name)]
             result.notes += [
-                f"This answer uses `{name}`, which fails its own checks. Mend that first." for name in failing
+                f"This answer uses `{name}`, which fails its own checks. Mend that first: it may be the cause." for name in failing
             ]
 
     def _fails_in_public(self, name: str) -> bool:

@@ -54,8 +54,10 @@ def _tests(exercise: ExerciseResult, hidden_visibility: str) -> list[dict[str, A
         # These points may come back once a helper is put right. Whether they do is settled in a worker
         # that holds references and hidden inputs, so it must not show before publication.
         public_points = exercise.public_score
-        first.append(
-            "The points for the failed cases are settled with the hidden ones: a mistake is charged once."
+        first.insert(
+            0,
+            f"{public_points:g} of {exercise.public_points:g} public points so far. This answer calls an "
+            "earlier exercise, and a mistake is charged once, so the rest are settled with the hidden cases.",
         )
     if exercise.fault and not public:
         first.append(NOT_YOUR_FAULT)
