@@ -33,8 +33,9 @@ from cpsy_core.plots import units as plots
 
 # %%
 alexnet = data.alexnet_filters()
+alexnet_name = alexnet.name.partition(" (")[0]  # without the source of the weights
 grey_filters = alexnet.weights.mean(axis=1)
-plots.fields(list(alexnet.weights), title=f"{alexnet.name}: {len(alexnet.weights)} first-layer filters")
+plots.fields(list(alexnet.weights), title=f"{alexnet_name}: {len(alexnet.weights)} first-layer filters")
 
 # %% [markdown]
 # ## Part 1. A stimulus and a model of a receptive field
@@ -219,7 +220,7 @@ model_cells = {
 }
 plots.phase_curves(all_phases, model_cells)
 
-# %% [markdown] written="rectifying" points=3
+# %% [markdown] written="rectifying" points=2
 # A colleague averages the weighted sums over the four phases and rectifies afterwards. What tuning curve do
 # they get, and why? Then use the second figure: which measurement tells a simple cell from a complex cell,
 # and could you still make it from a curve that is averaged over phase?
@@ -232,8 +233,7 @@ plots.phase_curves(all_phases, model_cells)
 #
 # Rubric:
 # - 1 point: zero everywhere, because opposite phases cancel.
-# - 1 point: the simple cell is silent at some phases; the complex cell responds at all of them.
-# - 1 point: no, the average removes the dependence on phase.
+# - 1 point: only the simple cell is silent at some phases, and the average removes that difference.
 # ### END SOLUTION
 
 # %% [markdown]
@@ -338,7 +338,7 @@ filter_widths = np.array([bandwidth(curve) for curve in filter_curves])
 by_osi = np.argsort(-filter_osi)[np.linspace(0, len(filter_osi) - 1, 6).astype(int)]
 filter_titles = [f"filter {i}\nOSI {filter_osi[i]:.2f}, {filter_widths[i]:.0f}°" for i in by_osi]
 plots.tuning(list(grey_filters[by_osi]), thetas, filter_curves[by_osi], filter_titles)
-plots.index_and_width(filter_osi, filter_widths, alexnet.name)
+plots.index_and_width(filter_osi, filter_widths, alexnet_name)
 
 # %% [markdown] written="index_and_width" points=3
 # Compare toy units A and C by OSI and by bandwidth. What about their receptive fields explains the
@@ -366,7 +366,8 @@ plots.index_and_width(filter_osi, filter_widths, alexnet.name)
 # $$SS_\text{res} = \sum (w - G)^2, \qquad SS_\text{tot} = \sum (w - \bar w)^2, \qquad
 # R^2 = 1 - \frac{SS_\text{res}}{SS_\text{tot}}.$$
 #
-# Fit the field as it is: $G$ has no constant term, and the amplitude is in the field's units. Return a dict:
+# Fit the field as it is, with the amplitude in the field's units. $G$ has no constant term, so it can fit
+# worse than the mean $\bar w$ does, and $R^2$ can be negative. Return a dict:
 #
 # | Keys | Values, each one number |
 # |---|---|
@@ -450,11 +451,11 @@ plots.fits(
 )
 
 # %% [markdown] written="residuals" points=2
-# Compare the toy's residual with those of the two worst-fitted filters. What does a residual tell you that
+# Compare the toy's residual with those in the last two columns. What does a residual tell you that
 # $R^2$ does not? Give two different reasons why a filter could get a low $R^2$ here.
 # ### BEGIN SOLUTION
 # The toy's residual is unstructured speckle: its R² of 0.88 falls short of 1 only through the noise, and the
-# model is right. The worst filters leave patches or bars, which is structure that the fit missed. R² gives
+# model is right. The last two columns show patches or bars, which is structure that the fit missed. R² gives
 # the size of the error, and the residual shows whether it is noise or a failure of the model. A low R² can
 # mean that the filter is not a Gabor; that it codes colour, so that its channels cancel and the grey mean is
 # mostly noise; or that the search ended in a local minimum.
@@ -475,8 +476,8 @@ plots.fits(
 # %%
 v1 = data.v1_simple_cells()
 good = filter_r2 > 0.75
-plots.shapes(v1, filter_nx[good], filter_ny[good], alexnet.name)
-for name, nx, ny in [("V1", v1.nx, v1.ny), (alexnet.name, filter_nx[good], filter_ny[good])]:
+plots.shapes(v1, filter_nx[good], filter_ny[good], alexnet_name)
+for name, nx, ny in [("V1", v1.nx, v1.ny), (alexnet_name, filter_nx[good], filter_ny[good])]:
     small = np.sum((nx < 0.6) & (ny < 0.6))
     print(
         f"{name}: median nx {np.median(nx):.2f}, "
@@ -492,13 +493,15 @@ print(f"Left out: {np.sum(~good)} of {len(good)} filters")
 # But the network's are larger. V1's medians are 0.32 and 0.41, and 71 of its 93 cells lie below 0.6 on both
 # axes. The filters' medians are 0.54 and 0.50 for the 96 filters of the Caffe AlexNet (28 of 66 good fits
 # below 0.6), and 0.48 and 0.72 in the lecture's figure of torchvision's. So a filter holds more stripes than
-# a typical cell, and is tuned more narrowly. The plot flatters the network because it leaves out every filter
-# that a Gabor does not fit. It also ignores colour, and two shape numbers say nothing of how well a filter
-# predicts a cell's responses.
+# a typical cell. V1's windows tend to be longer than they are wide. That elongation appears in the lecture's
+# filters but not in the Caffe ones, whose median window is about round. The plot flatters the network because
+# it leaves out every filter that a Gabor does not fit. It also ignores colour, and two shape numbers say
+# nothing of how well a filter predicts a cell's responses.
 #
 # Rubric:
 # - 1 point: the clouds overlap, with the student's own medians.
-# - 1 point: the filters are larger in cycles, read as more or longer stripes.
+# - 1 point: a difference that the student's medians support, in terms of stripes: more stripes, longer ones,
+#   or the loss of V1's elongation (as with nx 0.54 and ny 0.50). Do not require ny to exceed nx.
 # - 1 point: one real limit, such as keeping only the good fits.
 # ### END SOLUTION
 
@@ -628,18 +631,21 @@ indices = {
 plots.selectivity(indices)
 
 # %% [markdown] written="objects_and_categories" points=2
-# In each panel the index for categories lies below the index for objects. Is that a discovery about these
-# units? Compare IT with ResNet-18 on the same images, and name one thing that makes the comparison unfair.
+# Could a unit's index for categories ever exceed its index for objects? Use the counts in the legends to
+# explain how close the two histograms lie in each panel. Then compare IT with ResNet-18 on the same images,
+# and name one thing that makes the comparison unfair.
 # ### BEGIN SOLUTION
 # No, it is arithmetic. Each object belongs to one category, so the variance between objects includes all the
-# variance between categories, and every unit's object index is at least its category index. On the same
+# variance between categories. The gap is the variance between objects of the same category. The main set has
+# 64 objects in 8 categories, and a clear gap (medians 0.19 and 0.12). The pictured set has 8 objects in 6
+# categories, so the two labellings are almost the same and the histograms nearly coincide. On the same
 # images, IT's median for objects is 0.11 and the network's 0.06: in both, most of a unit's variance is within
 # objects, from pose and background. The comparison is not like for like. An IT site pools several neurons and
 # carries measurement noise, while a network unit has none, and the network was trained on colour photographs
 # unlike these small grey renderings.
 #
 # Rubric:
-# - 1 point: categories are unions of objects, so the order is guaranteed.
+# - 1 point: no, since categories are unions of objects; with few objects in each, the two nearly coincide.
 # - 1 point: a comparison with the student's medians, and one real difference between the two measurements.
 # ### END SOLUTION
 
@@ -717,7 +723,10 @@ for name, responses, shown in [("IT", it_sample.responses, it), ("ResNet-18", ne
         kind: ablation_with_control(score, ranking, n_removed, 30, np.random.default_rng(0))
         for kind, score in progress([("fixed", readout.fixed), ("refitted", readout.refitted)], name)
     }
-    print(f"{name}: {intact_accuracy[name]:.2f} with all {n_sampled} units (chance {readout.chance:.2f})")
+    print(
+        f"{name}: {intact_accuracy[name]:.2f} with all {n_sampled} units "
+        f"({readout.chance:.2f} by always naming the commonest category)"
+    )
     for kind, (selective, random) in ablations[name].items():
         print(
             f"  {kind}: {intact_accuracy[name] - selective:.2f} without the {n_removed} most selective, "
@@ -725,7 +734,7 @@ for name, responses, shown in [("IT", it_sample.responses, it), ("ResNet-18", ne
         )
 plots.ablations(ablations)
 
-# %% [markdown] written="reading_ablation" points=3
+# %% [markdown] written="reading_ablation" points=2
 # Do the selective units matter more than random ones, in IT and in the network? Argue from the control. Which
 # question does the fixed readout answer, and which the refitted one?
 # ### BEGIN SOLUTION
@@ -733,13 +742,12 @@ plots.ablations(ablations)
 # 0.76 without random ones; the diamond lies above every control. The network leans the same way (0.66 falls
 # to 0.56, against 0.65), though with only 128 test images that gap is less certain. The fixed readout asks
 # whether this readout relied on the units. The refitted one asks whether the others still carry the
-# information. Its drops are smaller, and accuracy stays far above chance, so the selective units are useful
-# but not the only source. (The numbers are those of the default data.)
+# information. Its drops are smaller, and accuracy stays well above the rate of the commonest category, so
+# the selective units are useful but not the only source. (The numbers are those of the default data.)
 #
 # Rubric:
 # - 1 point: compares each selective drop with the spread of its random drops, not with 0.
 # - 1 point: fixed means reliance, and refitted means what information remains.
-# - 1 point: notes that refitting recovers part of the loss, or that much accuracy survives.
 # ### END SOLUTION
 
 # %% [markdown]

@@ -7,6 +7,7 @@ def public(rng):
     yield Case("a peak in the middle", np.array([0.0, 0.0, 1.0, 6.0, 10.0, 8.0, 3.0, 0.0]))
     yield Case("a peak that wraps around, on a baseline", np.array([9.0, 8.0, 5.0, 3.0, 4.0, 7.0]))
     yield Case("a second, lower peak", np.array([1.0, 10.0, 4.0, 0.0, 7.0, 8.0, 2.0, 0.0, 0.0]))
+    yield Case("a dip that just touches the half level", np.array([0.0, 2.0, 10.0, 5.0, 8.0, 1.0]))
     yield Case("a flat curve", np.full(6, 2.0))
 
 
@@ -63,6 +64,11 @@ exercise = Exercise(
             "no interpolation",
             "Your distances are whole steps. The curve crosses the half level somewhere between two samples.",
             {"end - (level - walk[end]) / (walk[end - 1] - walk[end])": "end"},
+        ),
+        Mistake(
+            "walked past a sample at the half level",
+            "Your walk goes on when a sample lies exactly at the half level. Where should it stop?",
+            {"walk <= level": "walk < level"},
         ),
         Mistake(
             "one side only",

@@ -52,6 +52,21 @@ exercise = Exercise(
             {"(np.array(shape) - 1) / 2": "np.array(shape) // 2"},
         ),
         Mistake(
+            "middle rounded down to a pixel",
+            "Four pixels have their middle at 1.5, and you put it at 1. What does `//` do with the half?",
+            {"(np.array(shape) - 1) / 2": "(np.array(shape) - 1) // 2"},
+        ),
+        Mistake(
+            "middle row rounded to a pixel",
+            "With an even number of rows, the middle lies between two of them. Does your y0 keep the half?",
+            {"(np.array(shape) - 1) / 2": "shape[0] // 2, (shape[1] - 1) / 2"},
+        ),
+        Mistake(
+            "middle column rounded to a pixel",
+            "With an even number of columns, the middle lies between two of them. Does your x0 keep the half?",
+            {"(np.array(shape) - 1) / 2": "(shape[0] - 1) / 2, shape[1] // 2"},
+        ),
+        Mistake(
             "frequency in radians",
             "Your stripes are too wide. The frequency counts cycles, and the cosine wants radians.",
             {"2 * np.pi * ": ""},

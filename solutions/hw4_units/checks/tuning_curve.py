@@ -62,6 +62,12 @@ exercise = Exercise(
             {RESPONSE: "np.mean(np.abs(sums))"},
         ),
         Mistake(
+            "half the absolute value",
+            "Halving the absolute value equals rectifying only when each phase comes with its opposite. "
+            "What should the unit do at a single phase whose sum is negative?",
+            {RESPONSE: "np.mean(np.abs(sums)) / 2"},
+        ),
+        Mistake(
             "best phase only",
             "Your curve shows the best phase alone. Every phase should count equally, the silent ones too.",
             {RESPONSE: "np.max(np.maximum(sums, 0))"},
