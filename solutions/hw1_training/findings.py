@@ -91,13 +91,13 @@ def narrow_valley(ns):
     )
     plain, *others = fewest = [min(counts) for counts in ns["race_steps"].values()]
     yield Finding(
-        "Steps to 1% of the loss at the best rate: plain, momentum, Adam",
+        "Steps until the loss stays below 1%, at the best rate: plain, momentum, Adam",
         "pattern",
         "over 40, 8, 6",
         listed(fewest, ".0f"),
-        plain > 40 and max(others) < 20,
-        "plain > 40; momentum and Adam < 20",
-        f"{OTHER_EXAMPLES} We count the loss above the lowest possible; Adam's best is a lucky pass.",
+        plain > 40 and max(others) < plain / 1.5,
+        "plain > 40; momentum and Adam < plain / 1.5",
+        f"{OTHER_EXAMPLES} We count the loss above the lowest possible, and a swing past the bottom does not count.",
     )
 
 

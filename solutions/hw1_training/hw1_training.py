@@ -1,5 +1,5 @@
 # %% [markdown]
-# # Homework 1: Training a network
+# # Training: how does a network find its weights?
 #
 # A monkey glances at a picture, and a tenth of a second later the neurons of its inferior temporal (IT)
 # cortex respond. **Could a neuron downstream learn, from examples alone, to tell from those responses what
@@ -355,16 +355,18 @@ valley_rate = 2 / valley.curvatures.sum()
 explore(race, learning_rate=Slider(0.01, 3.0, start=valley_rate, log=True))
 
 # %% [markdown]
-# A fair race lets each method have its own best rate. At each of 61 rates we count the steps until the excess
-# loss first drops to 1% of its starting value. A run that only swings past the bottom counts too, so trust
-# the trend more than any one marker. The lecture's best counts were over 40, 8 and 6.
+# A fair race lets each method have its own best rate. At each of 61 rates we run 200 steps, and count those
+# until the excess loss drops to 1% of its starting value **and stays there**: swinging past the bottom is
+# not arriving. The lecture's best counts, over 40, 8 and 6, were on other examples, and ours are higher.
 
 
 # %%
 def steps_to_one_percent(problem, method, lr):
     with np.errstate(all="ignore"):  # the highest rates overflow
-        losses = problem.excess_loss(valley_path(problem, method, lr, n_steps=100))
-    return min(np.flatnonzero(losses <= 0.01 * losses[0]), default=np.inf)
+        losses = problem.excess_loss(valley_path(problem, method, lr, n_steps=200))
+    arrived = losses <= 0.01 * losses[0]  # false of NaN
+    steps = np.flatnonzero(~arrived)[-1] + 1
+    return steps if steps <= 100 else np.inf
 
 
 race_rates = np.geomspace(0.01, 10, 61)
@@ -372,20 +374,20 @@ race_steps = {method: [steps_to_one_percent(valley, method, r) for r in race_rat
 plots.steps_to_target(race_rates, race_steps, limit=100)
 
 # %% [markdown] written="valley" points=3
-# Why does plain descent zigzag, and what happens to it at a slightly higher rate? At the slider's starting
-# rate, momentum travels far less up and down: where does its advantage in *speed* come from? Which method
-# would you pick if you could try only one rate? Use numbers from both figures.
+# In the first figure, why does plain descent zigzag, and what happens to it at a slightly higher rate? In the
+# second, compare momentum with plain descent at one rate, and then each at its best rate: where does
+# momentum's advantage in *speed* come from? Which method would you pick if you could try only one rate?
 # ### BEGIN SOLUTION
 # The gradient points mostly across the valley, and each plain step overshoots to the opposite wall (travel
-# 3.7). Just above 0.09 each overshoot is larger than the last, and the run diverges. Momentum cancels the
-# alternating pushes (travel 0.48), but at the same rate it is hardly further along after 40 steps. Its speed
-# comes from staying stable at rates up to about 1.6: at its best it needs 9 steps against 58. With one try,
-# pick Adam: it arrives at every rate from 0.02 to 10, and plain descent only from 0.06 to 0.09. (Adam's best
-# count, 2, is a lucky pass through the bottom; 20 to 35 is more usual near that rate.)
+# 3.7, against momentum's 0.48). Just above 0.09 each overshoot is larger than the last, and the run diverges.
+# At the same rate momentum is only a little faster: 48 steps against 58 at 0.09. Most of its advantage comes
+# from staying stable at higher rates, up to about 1.6: at its best it needs 28 steps. Adam's best is about
+# the same, 26. With one try, pick Adam: it arrives at every rate from 0.02 to about 5, momentum from 0.05 to
+# 1.6, and plain descent only from 0.06 to 0.09.
 #
 # Rubric:
 # - 1 point: overshooting in the steep direction, which turns into divergence.
-# - 1 point: momentum is faster because it permits a higher rate, not at an equal one.
+# - 1 point: momentum gains little at an equal rate, and most by permitting a higher one.
 # - 1 point: Adam, for its wide range of working rates, read from the figure.
 # ### END SOLUTION
 
@@ -734,6 +736,8 @@ plots.readouts(readout_accuracies, n_classes, f"Category from {recordings.name}"
 #   in which layers such as dropout behave differently.
 # - Go through `loader` once. For each batch take one step, on the gradient of that batch's mean cross-entropy
 #   alone. The batches are already on the model's device.
+# - The model starts with no gradients, so you may clear them either before each `backward` or after each
+#   `step`.
 # - Return the epoch's mean loss **per example**, using each batch's loss from before its step. A short last
 #   batch counts for less than a full one. A loss's `item` method gives its value as a plain number.
 
@@ -957,28 +961,38 @@ _, _, full_history = noisy_run("loss", patience=400)
 stopped = {criterion: noisy_run(criterion, patience=30) for criterion in ("loss", "accuracy")}
 plots.learning_curves(full_history[:, 0], full_history[:, 1], [run[0] for run in stopped.values()], n_classes)
 
-test_scores = {f"best {name} (epoch {run[0]})": evaluate(run[1], test_set) for name, run in stopped.items()}
-test_scores["last (epoch 400)"] = full_history[-1, 2]
-for checkpoint_name, (test_loss, test_accuracy) in test_scores.items():
-    print(f"{checkpoint_name:>26}: test loss {test_loss:.2f}, test accuracy {test_accuracy:.2f}")
+checkpoint_scores = {
+    f"best {name} (epoch {epoch})": [evaluate(model, part) for part in (validation_set, test_set)]
+    for name, (epoch, model, _) in stopped.items()
+}
+checkpoint_scores["last (epoch 400)"] = full_history[-1, 1:]
+for checkpoint_name, (on_validation, on_test) in checkpoint_scores.items():
+    print(
+        f"{checkpoint_name:>26}: validation loss {on_validation[0]:.2f}, accuracy {on_validation[1]:.2f};"
+        f"  test loss {on_test[0]:.2f}, accuracy {on_test[1]:.2f}"
+    )
 
 # %% [markdown] written="learning_curves" points=3
 # Where does the training accuracy end, and what must the network have learned to get there? Compare the best
-# epochs by loss and by accuracy: why need they not agree? What did early stopping gain on the test images,
-# and why do we report that, and not the best validation score?
+# epochs by loss and by accuracy: why need they not agree? What did early stopping gain on the test images?
+# A score that was picked as the best of many flatters *on average*. Do your best validation scores beat the
+# test scores? Use the last epoch, which nothing picked, to explain what you find, and say which to report.
 # ### BEGIN SOLUTION
 # Training accuracy reaches 1.00 although 54 labels are wrong, so the network has memorised those images. The
 # validation loss is lowest at epoch 14 and then climbs from 1.14 to 2.05. Accuracy peaks at epoch 12 and
 # slips only from 0.61 to 0.55. Accuracy asks only which logit is largest, while the loss also punishes
 # confidence in wrong answers, so their best epochs can differ, in either order. On the test images the two
-# checkpoints score 0.66 and 0.69 against the last epoch's 0.63, with losses near 0.95 against 1.52. The best
-# validation score was chosen for being the best of many, so on average it flatters; the test images took no
-# part in the choice. (Here they happen to be the easier set.)
+# checkpoints score 0.66 and 0.69 against the last epoch's 0.63, with losses near 0.95 against 1.52. Here the
+# best validation scores (1.14 and 0.61) are *worse* than the test scores. But so are the last epoch's (0.55
+# against 0.63), which nothing picked: these test images happen to be the easier sample, and that hides any
+# flattery. One split cannot show the bias. We still report the test scores, because those images took no part
+# in the choice.
 #
 # Rubric (epochs and scores vary between machines):
 # - 1 point: perfect training accuracy means memorising the wrong labels.
 # - 1 point: the loss depends on confidence, and accuracy does not.
-# - 1 point: quotes the gain on test images, and says that choosing by validation biases that score.
+# - 1 point: quotes the gain on test images, puts the gap between the two sets down to sampling, and reports
+#   the test score because it had no part in the choice.
 # ### END SOLUTION
 
 # %% [markdown]

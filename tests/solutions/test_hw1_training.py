@@ -240,7 +240,7 @@ def test_the_neurons_patterns_hold_across_seeds(seed):
     assert max(others) < plain / 3
     count = hw1("steps_to_one_percent")
     plain, *others = (min(count(valley, method, rate) for rate in hw1("race_rates")) for method in methods)
-    assert plain > 40 and max(others) < 20
+    assert plain > 40 and max(others) < plain / 1.5
 
 
 @pytest.mark.notebook

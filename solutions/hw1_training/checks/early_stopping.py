@@ -14,6 +14,7 @@ def public(rng):
     yield Case("a setback, then a new best", [5.0, 6.0, 4.0, 4.5, 3.0, 3.5, 3.7, 3.9, 1.0], 2)
     yield Case("a tie is no improvement", [5.0, 3.0, 4.0, 3.0, 6.0, 7.0, 8.0], 2)
     yield Case("recovering, but not to the best", [2.0, 6.0, 5.0, 4.0, 3.0, 7.0, 8.0, 9.0], 3)
+    yield Case("a NaN is no improvement", [5.0, 3.0, math.nan, 4.0, 6.0, 7.0, 8.0], 2)
 
 
 def hidden(rng):
@@ -62,7 +63,8 @@ def probe(answer, scores, patience):
     return {
         "epochs_run": epochs_run,
         "best_epoch": result[0],
-        "scores": np.append(result[1], np.zeros(len(scores) - epochs_run)),
+        # Filled up with the unused scores, so that a run of the wrong length is reported as that.
+        "scores": np.append(result[1], scores[epochs_run:]),
         "epoch_in_model": np.array([float(model.weight), float(model.bias)]),
         "model_was_written_to": model.weight._version > writes,
     }
@@ -155,6 +157,12 @@ exercise = Exercise(
             "a tie counts as better",
             "An equal score is no improvement. Accuracies tie often, and the run would linger on a plateau.",
             {"< lowest": "<= lowest"},
+        ),
+        Mistake(
+            "a NaN counts as better",
+            "A NaN is no improvement, but your best epoch is one that scored NaN. NumPy's ordinary "
+            "search for a minimum picks a NaN over any number.",
+            {"scores[-1] < lowest": "np.argmin(scores) == epoch - 1"},
         ),
         Mistake(
             "compares with the previous epoch",

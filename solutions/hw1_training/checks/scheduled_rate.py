@@ -13,6 +13,7 @@ def public(rng):
     yield Case("cosine, and beyond its end", "cosine", 14, 0.8, 8)
     yield Case("constant after a warm-up", "constant", 14, 0.8, 1, warmup=4)
     yield Case("inverse after a warm-up", "inverse", 14, 0.8, 5, warmup=3)
+    yield Case("cosine after a warm-up", "cosine", 14, 0.8, 8, warmup=3)
 
 
 def hidden(rng):
@@ -65,6 +66,12 @@ exercise = Exercise(
             "the cosine climbs back",
             "A cosine is periodic. What should the rate be once the schedule has reached its end?",
             {"min(elapsed, 1)": "elapsed"},
+        ),
+        Mistake(
+            "the cosine ends too soon",
+            "After a warm-up, your cosine drops to 0 before it has run its course. Which clock decides "
+            "when it ends: the run's, or the schedule's own?",
+            {"min(elapsed, 1)": "(elapsed if t < tau else 1)"},
         ),
         Mistake(
             "the cosine is not halved",

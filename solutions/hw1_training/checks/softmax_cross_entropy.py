@@ -69,6 +69,14 @@ def log_of_p(logits, labels):
     return -np.log(p[np.arange(len(p)), labels]).mean(), grad
 
 
+def batch_maximum(logits, labels):
+    shifted = logits - logits.max()
+    log_p = shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+    return -log_p[np.arange(len(labels)), labels].mean(), (
+        np.exp(log_p) - np.eye(log_p.shape[1])[labels]
+    ) / len(labels)
+
+
 def overwrites(logits, labels):
     logits -= logits.max(axis=1, keepdims=True)
     return example_by_example(logits, labels)
@@ -106,6 +114,13 @@ exercise = Exercise(
             "An example whose logits are far below the batch's largest rounds to all zeros. Each example "
             "needs a shift of its own.",
             {"logits.max(axis=1, keepdims=True)": "logits.max()"},
+        ),
+        # The same slip gives an infinite loss, not NaN, when the true class is picked by its index.
+        Mistake(
+            "subtracts the whole batch's maximum",
+            "You shift by the largest logit of the whole batch. An example far below it sums to zero, "
+            "whose log is infinite. Each example needs a shift of its own.",
+            batch_maximum,
         ),
         Mistake(
             "the log of a probability of zero",

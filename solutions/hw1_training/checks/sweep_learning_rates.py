@@ -88,6 +88,12 @@ exercise = Exercise(
             {"curve[-1] if np.isfinite(curve).all() else np.inf": "curve[-1]"},
         ),
         Mistake(
+            "looks for NaN by equality",
+            "You catch infinity but miss NaN. A NaN is not equal even to itself, so `==` and `in` cannot "
+            "be trusted to find one. NumPy has tests made for this.",
+            {"np.isfinite(curve).all()": "not (np.nan in curve or np.inf in curve)"},
+        ),
+        Mistake(
             "looks only at the last loss",
             "A run has diverged if any of its losses is not finite, even when a later one looks fine.",
             {"np.isfinite(curve).all()": "np.isfinite(curve[-1])"},
