@@ -146,6 +146,16 @@ def _boundary(ax: Axes, run: MoonNetworks) -> None:
     ax.plot(*points[run.flipped].T, "ko", markersize=8, fillstyle="none", mew=0.7, label="label flipped")
 
 
+def digit_rows(rows: Mapping[str, np.ndarray]) -> None:
+    """A labelled row for each batch of digits, grey (n, h, w) or coloured (n, h, w, 3)."""
+    _, axes = panels(1, len(rows), width=7, height=0.85, squeeze=False)
+    for ax, (name, digits) in zip(axes.flat, rows.items()):
+        strip = np.hstack(list(digits))
+        ax.imshow(strip / strip.max(), cmap="gray", interpolation="nearest")
+        ax.set(xticks=[], yticks=[])
+        ax.set_ylabel(name, rotation=0, ha="right", va="center")
+
+
 def accuracies(
     experiments: Mapping[str, Mapping[str, Sequence[float]]], tests: Sequence[Sequence[str]]
 ) -> None:

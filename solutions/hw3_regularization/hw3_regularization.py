@@ -160,6 +160,8 @@ print(f"Lowest test RMSE: {by_steps[:, 1].min():.2f} stopping early, {by_penalty
 #
 # The default recordings (Majaj et al. 2015) are not the lecture's (Bao et al. 2020), so expect the same
 # patterns with other numbers.
+#
+# **The next cell is slow:** it takes 40,000 steps, so allow up to a minute.
 
 # %%
 population = data.recordings().with_sites(100)
@@ -174,7 +176,7 @@ for name, run in readouts.items():
         f"and {run.test_accuracy[-1]:.3f} held out, held-out cross-entropy {run.test_loss[-1]:.2f}"
     )
 
-# %% [markdown] written="growing_weights" points=3
+# %% [markdown] written="growing_weights" points=2
 # Why do the unpenalised weights keep growing after every training image is classified correctly, and why do
 # the penalised ones stop? Compare the two readouts' held-out accuracy, and then their held-out cross-entropy.
 # What do the two scores say about the unpenalised one?
@@ -187,8 +189,7 @@ for name, run in readouts.items():
 # overconfident, and pays heavily for each confident error.
 #
 # Rubric:
-# - 1 point: on separable data, longer weights always lower the loss.
-# - 1 point: the penalty's growing cost balances the shrinking gain.
+# - 1 point: on separable data, longer weights always lower the loss, until a penalty's cost balances the gain.
 # - 1 point: overconfidence, since accuracy ignores confidence and cross-entropy does not.
 # ### END SOLUTION
 
@@ -205,7 +206,7 @@ for name, run in readouts.items():
 # object drops the median $R^2$ from 0.19 to 0.03. The same images come with responses from V4, an earlier
 # visual area, and that pairing is the authors' own.
 #
-# The first run of this cell takes a minute or so. After that the features come from a cache.
+# **The next cell is slow** on its first run: allow a minute or so. Later the features come from a cache.
 
 # %%
 it, v4 = data.pictured_recordings(), data.v4_recordings()
@@ -247,6 +248,8 @@ def r_squared(y: np.ndarray, predicted: np.ndarray) -> float | np.ndarray:
 # folds and predicts each fold from the other four. You will then build the same analysis yourself for the
 # best IT site, and should arrive at the same number. (The lecture reaches 0.69, at one site of other
 # recordings with about twice as many images.)
+#
+# **The next cell can be slow:** it fits every site five times, so allow up to half a minute.
 
 # %%
 lambdas = np.logspace(-2, 5, 15)
@@ -348,6 +351,7 @@ site_lambda, site_weights, site_intercept, site_loo = ridge_cv(seen_units, seen_
 site_curve = np.array([both_scores(*ridge_fit(seen_units, seen_response, lam)) for lam in lambdas])
 site_r2 = both_scores(site_weights, site_intercept)
 plots.penalty_curve(lambdas, site_loo, site_curve, site_lambda)
+print(f"{seen_units.shape[1]} weights, fitted to {len(seen_units)} training images")
 print(f"λ = {lambdas[0]:.3g}: R² {site_curve[0, 0]:.2f} in training, {site_curve[0, 1]:.2f} held out")
 print(f"λ = {site_lambda:g}: R² {site_r2[0]:.2f} in training, {site_r2[1]:.2f} held out")
 
@@ -412,6 +416,9 @@ def nested_cv(
 
 # %% [markdown]
 # As a control, we also shuffle the responses across images, which leaves nothing to predict.
+#
+# **The next cell is slow:** it calls your `ridge_cv` ten times. Allow up to a minute with the leverage
+# formula, and far longer with refits.
 
 # %%
 shuffled_response = np.random.default_rng(0).permutation(response)
@@ -481,6 +488,8 @@ def l1_step(weights: np.ndarray, gradient: np.ndarray, lr: float, lam: float) ->
 # %% [markdown]
 # We fit the same site on the same training images. The error is now half the mean squared error, so these
 # penalties are not on ridge's scale. We start with one that keeps every weight at zero and then weaken it.
+#
+# **The next cell can be slow:** it takes 26,000 of your steps, so allow up to half a minute.
 
 # %%
 unit_covariance = seen_units.T @ seen_units / len(seen_units)
@@ -550,6 +559,8 @@ def dropout(activations: np.ndarray, p: float, training: bool, rng: np.random.Ge
 # labels flipped (rounded up to 5). Held-out points keep their true labels. So small a sample can be lucky, so
 # each condition trains eight networks, each on its own sample. The top row shows the first one: the deeper
 # the colour, the more confident its answer.
+#
+# **The next cell is the slowest:** it trains 32 networks, so allow up to three minutes.
 
 # %%
 moon_dropout = partial(dropout, p=0.5, rng=np.random.default_rng(0))
@@ -680,8 +691,22 @@ photo_figure = image_grid([copies[0], *altered], ["original", *["altered"] * 5])
 # %%
 digits, digit_rng = data.digits(), np.random.default_rng(0)
 few, few_labels = digits.train_images[:500], digits.train_labels[:500]
+samples = np.concatenate([np.flatnonzero(few_labels == digit)[:2] for digit in (0, 2, 3, 7)])
+some_mirrored = np.asarray(random_flip(few[samples, ..., None], np.random.default_rng(2)))
+plots.digit_rows(
+    {
+        "plain": few[samples],
+        "after random_flip": some_mirrored[..., 0],
+        "training inks": inked(few[samples], few_labels[samples] / 10),
+        "random inks": inked(few[samples], np.random.default_rng(1).random(len(samples))),
+    }
+)
+
+# %% [markdown]
+# **The next cell is slow:** it trains five networks, one for each condition, so allow a minute or two.
 
 
+# %%
 def jiggle(batch):
     return random_crop(np.pad(batch, [(0, 0), (1, 1), (1, 1), (0, 0)]), batch.shape[1], digit_rng)
 
@@ -711,17 +736,19 @@ plots.accuracies({"Shape": shape_results, "Colour": colour_results}, [list(shape
 
 # %% [markdown] written="what_should_not_matter" points=3
 # Each augmentation claims that some change leaves the label alone. For flip, crop and fade, say whether the
-# claim is true of these digits, and support your answer with the bars.
+# claim is true of these digits, using the pictures and the bars. Each bar is a single run: which differences
+# are large enough to trust?
 # ### BEGIN SOLUTION
-# Flip: false. A mirrored 2, 3 or 7 is not that digit, so the network spends its capacity on shapes that never
-# occur, and accuracy falls a little (0.85 to about 0.83). Crop: true. A moved digit is the same digit, and
-# accuracy rises to about 0.90 both on the digits as they are and on moved ones, where it was only 0.64. Fade:
-# true of digits, although colour predicts the label perfectly in this training set. Without it the network
-# reads the ink (0.99 with the training inks, 0.23 with random ones). Fading makes it learn the shape too
-# (about 0.56), though half of the images keep some colour and the shortcut is not gone.
+# Flip: false for most digits. The pictures show that a mirrored 2 or 7 is not that digit, though a 0
+# survives. The bars show no gain from flips, but 0.83 against 0.85, from one run each, is too close to show
+# harm. Crop: true. A moved digit is the same digit, and accuracy on moved digits rises from 0.64 to about
+# 0.90; the gain on the digits as they are (0.85 to about 0.90) is smaller and less sure. Fade: true of
+# digits, although colour predicts the label perfectly in this training set. Without it the network reads the
+# ink (0.99 with the training inks, 0.23 with random ones). Fading makes it learn the shape too (about 0.56),
+# though half of the images keep some colour and the shortcut is not gone.
 #
 # Rubric:
-# - 1 point: flips do not preserve digits, and do not help.
+# - 1 point: flips do not preserve most digits, and the bars show no clear gain (nor clear harm).
 # - 1 point: small moves do preserve them, and crops help most on the moved digits.
 # - 1 point: colour is a shortcut, and fading improves the test with random inks.
 # ### END SOLUTION

@@ -28,8 +28,9 @@ def probe(answer, activations, p, training, seed):
     rng = np.random.default_rng(seed)
     return {
         "result": answer(activations, p, training, rng),
-        "second call": answer(activations, p, training, rng),
-        "same seed": answer(activations, p, training, np.random.default_rng(seed)),
+        # Only the zeros of these two are needed, which keeps the answer key small.
+        "second call": np.asarray(answer(activations, p, training, rng)) == 0,
+        "same seed": np.asarray(answer(activations, p, training, np.random.default_rng(seed))) == 0,
     }
 
 
@@ -55,9 +56,9 @@ def measure(output, case):
         np.allclose(gain[~dropped] * (1 - p), 1, rtol=1e-4),
         "In training, the units that you keep are rescaled by the wrong factor.",
     )
-    require((dropped != (output["second call"] == 0)).any(), "Two calls in a row dropped the same units.")
+    require((dropped != output["second call"]).any(), "Two calls in a row dropped the same units.")
     require(
-        (dropped == (output["same seed"] == 0)).all(),
+        (dropped == output["same seed"]).all(),
         "Two generators with the same seed dropped different units.",
     )
 

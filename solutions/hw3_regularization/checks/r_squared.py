@@ -66,6 +66,12 @@ exercise = Exercise(
             {"((y - predicted) ** 2).sum(axis=0)": "len(y) * (y - predicted).var(axis=0)"},
         ),
         Mistake(
+            "variance with n - 1",
+            "Your scores are a little too high: you divide the errors by n and the baseline by n - 1. "
+            "The formula treats its two sums alike.",
+            {"error / baseline": "(error / len(y)) / y.var(axis=0, ddof=1)"},
+        ),
+        Mistake(
             "one mean for all sites",
             "With several sites, each is compared with its own mean response, not with that of the table.",
             {"y.mean(axis=0)": "y.mean()"},

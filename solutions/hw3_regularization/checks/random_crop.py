@@ -15,9 +15,9 @@ def public(rng):
 
 
 def hidden(rng):
-    yield case("square colour images", rng, (300, 5, 5, 3), 3)
-    yield case("tall images", rng, (300, 8, 5, 1), 4)
-    yield case("wide colour images", rng, (300, 4, 7, 3), 3)
+    yield case("square colour images", rng, (300, 4, 4, 3), 2)
+    yield case("tall images", rng, (300, 7, 4, 1), 3)
+    yield case("wide colour images", rng, (300, 3, 6, 3), 2)
 
 
 def probe(answer, images, size, seed):
@@ -47,6 +47,10 @@ def measure(output, case):
     counts = np.zeros((height - size + 1, width - size + 1))
     np.add.at(counts, (top, left), 1)
     require(counts[-1].any() or counts[:, -1].any(), "No crop reaches the bottom edge or the right edge.")
+    require(
+        height >= width or left.max() != height - size,
+        "In wide images, the crops go only as far to the right as they can go down.",
+    )
     require(counts.all(), "Some of the positions at which the square fits were never drawn.")
     even = n / counts.size
     require(counts.max() < even + 6.5 * np.sqrt(even), "Some positions are drawn far more often than others.")
@@ -85,6 +89,11 @@ exercise = Exercise(
             "one draw for both directions",
             "Your crops only slide along the diagonal. The row and the column need separate draws.",
             {"zip(images, tops, lefts)": "zip(images, *[np.minimum(tops, width - size)] * 2)"},
+        ),
+        Mistake(
+            "the height for both directions",
+            "Images need not be square. Which side limits how far a crop can move to the right?",
+            {"width - size + 1": "height - size + 1"},
         ),
         Mistake(
             "ignores rng",

@@ -16,9 +16,9 @@ def public(rng):
 
 
 def hidden(rng):
-    yield case("square colour images", rng, 300, 3, 3, 3)
-    yield case("tall colour images", rng, 300, 5, 2, 3)
-    yield case("wide images with four channels", rng, 200, 2, 5, 4)
+    yield case("square images with two channels", rng, 300, 3, 3, 2)
+    yield case("tall colour images", rng, 300, 3, 2, 3)
+    yield case("wide images with four channels", rng, 200, 2, 3, 4)
 
 
 def probe(answer, images, seed):
@@ -41,8 +41,15 @@ def measure(output, case):
         not matches(case.facts["recoloured"]).any(), "Some images came back with their channels reversed."
     )
     flipped = matches(case.facts["mirrored"])
+    strays = result[~(flipped | matches(case.args[0]))]
+    if len(strays):
+        # Against every image, since reversing all axes of a batch also changes its order.
+        require(
+            not np.isclose(strays[0], np.flip(case.args[0]), atol=1e-5).all(axis=(1, 2, 3)).any(),
+            "Some images came back with their rows, columns and channels all reversed.",
+        )
     require(
-        (flipped | matches(case.args[0])).all(),
+        not len(strays),
         "Each image should come back in its own place, either as it was or mirrored left to right.",
     )
     require(flipped.any() and not flipped.all(), "Either all of the images were mirrored, or none.")
@@ -83,6 +90,12 @@ exercise = Exercise(
             "channels reversed",
             "You reverse the last axis, which turns red into blue. Which axis runs from left to right?",
             {"images[:, :, ::-1]": "images[..., ::-1]"},
+        ),
+        Mistake(
+            "every axis reversed",
+            "Unless it is told which axis to reverse, `np.flip` reverses all of them. Only the one that "
+            "runs from left to right should change.",
+            {"images[:, :, ::-1]": "np.flip(images)"},
         ),
         Mistake(
             "one choice for the whole batch",
