@@ -102,7 +102,7 @@ def steps_to_target(rates: np.ndarray, steps: Curves, limit: int) -> None:
         note = f"at best {fewest:.0f}" if np.isfinite(fewest) else f"over {limit}"
         ax.plot(rates, counts, marker, markersize=4, label=f"{name}: {note}")
     ax.set(xscale="log", xlim=(rates.min() / 1.2, rates.max() * 1.2), ylim=(0, limit))
-    ax.set(xlabel="learning rate", ylabel="steps until the excess loss stays below 1%")
+    ax.set(xlabel="learning rate", ylabel="steps until the excess loss\nstays below 1%")
     ax.set_title(f"No marker: not settled after {limit} steps", fontsize=10)
     ax.legend(fontsize=8, loc="upper left", bbox_to_anchor=(1, 1))
 
