@@ -60,6 +60,13 @@ def probe(answer, rates, runs):
     return {"final_losses": result[1], "best_rate": result[0]}
 
 
+def measure(output, case):
+    # A NaN fails the case anyway. The rate that then wins depends on the search, and would hide the mistake.
+    if np.isnan(output.get("final_losses", [])).any():
+        output["best_rate"] = case.expected["best_rate"]
+    return output
+
+
 def keeps_a_leader(run, rates):
     leader, lowest, finals = None, math.inf, np.full(len(rates), math.inf)
     for index, rate in enumerate(rates):
@@ -79,6 +86,7 @@ exercise = Exercise(
     public=public,
     hidden=hidden,
     probe=probe,
+    measure=measure,
     alternatives=[keeps_a_leader],
     mistakes=[
         Mistake(
