@@ -132,9 +132,10 @@ class _Sitting:
         result.public_hints = marking.hints(check, exercise.judged)
         if marking.status(exercise.judged) != "passed":
             result.notes += [*attempt.explanations(self.locate), *exercise.plan.suspicions]
-            failing = [name for name in result.helpers if self._fails_in_public(name)]
+            result.waits_for = [name for name in result.helpers if self._fails_in_public(name)]
             result.notes += [
-                f"This answer uses `{name}`, which fails its own checks. Mend that first: it may be the cause." for name in failing
+                f"This answer uses `{name}`, which fails its own checks. Mend that first: it may be the cause."
+                for name in result.waits_for
             ]
 
     def _fails_in_public(self, name: str) -> bool:

@@ -11,6 +11,7 @@ from autograder.grade.record import CaseResult
 from cpsy_core.checking.diagnosis import Judged, diagnose
 from cpsy_core.checking.frozen import Check, FrozenCase, Outcome
 from cpsy_core.checking.ladder import Locate, Verdict, judge
+from cpsy_core.checking.plain import is_identical
 
 NOT_RUN = Verdict("not_run", "Not run, because of the failure above.")
 
@@ -20,11 +21,18 @@ def judge_all(
 ) -> list[Judged]:
     """Cases that were never reached fail."""
     return [
-        Judged(case, outcome, judge(check, case, outcome, locate))
-        if outcome
-        else Judged(case, Outcome(), NOT_RUN)
+        Judged(case, outcome or Outcome(), _verdict(check, case, outcome, locate))
         for case, outcome in itertools.zip_longest(cases, outcomes)
     ]
+
+
+def _verdict(check: Check, case: FrozenCase, outcome: Outcome | None, locate: Locate) -> Verdict:
+    if outcome is None:
+        return NOT_RUN
+    went_well = not (outcome.error or outcome.stopped or outcome.forbidden or outcome.changed)
+    if went_well and is_identical(outcome.value, case.expected):
+        return Verdict("passed")  # the reference passed with this very value when the key was built
+    return judge(check, case, outcome, locate)
 
 
 def score(check: Check, judged: Sequence[Judged]) -> float:

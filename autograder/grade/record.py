@@ -30,6 +30,7 @@ class ExerciseResult:
     problem: str = ""  # why nothing could be run
     notes: list[str] = field(default_factory=list)
     helpers: list[str] = field(default_factory=list)  # earlier exercises that the answer uses
+    waits_for: list[str] = field(default_factory=list)  # those that fail a public case, as the answer does
     public_score: float = 0.0
     public_hints: dict[str, str] = field(default_factory=dict)  # by the mistake's title
     cases: list[CaseResult] = field(default_factory=list)

@@ -50,15 +50,13 @@ def _tests(exercise: ExerciseResult, hidden_visibility: str) -> list[dict[str, A
     public_points = exercise.public_points
     public_passed = bool(public) and all(case.passed for case in public)
     first = [exercise.problem, *_hints(exercise.public_hints), *exercise.notes, _case_lines(public)]
-    if exercise.helpers and public and not public_passed:
-        # These points may come back once a helper is put right. Whether they do is settled in a worker
+    title = "public cases"
+    if exercise.waits_for:
+        # These points may come back once the helper is put right. Whether they do is settled in a worker
         # that holds references and hidden inputs, so it must not show before publication.
         public_points = exercise.public_score
-        first.insert(
-            0,
-            f"{public_points:g} of {exercise.public_points:g} public points so far. This answer calls an "
-            "earlier exercise, and a mistake is charged once, so the rest are settled with the hidden cases.",
-        )
+        title += f" ({public_points:g} of {exercise.public_points:g} so far)"
+        first.insert(0, "A mistake is charged once, so the other points are settled with the hidden cases.")
     if exercise.fault and not public:
         first.append(NOT_YOUR_FAULT)
     later = [
@@ -69,9 +67,7 @@ def _tests(exercise: ExerciseResult, hidden_visibility: str) -> list[dict[str, A
         _case_lines(hidden),
     ]
     tests = [
-        _test(
-            exercise, "public cases", exercise.public_score, public_points, public_passed, first, "visible"
-        ),
+        _test(exercise, title, exercise.public_score, public_points, public_passed, first, "visible"),
         _test(
             exercise,
             "hidden cases",

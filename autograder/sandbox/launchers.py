@@ -1,5 +1,6 @@
 """Two ways to start a worker: fork a warm server (Linux), or start a new interpreter (anywhere)."""
 
+import multiprocessing.connection
 import os
 import signal
 import socket
@@ -45,6 +46,13 @@ def _start(module: str, function: str, home: str, **streams: Any) -> subprocess.
     code = f"import sys; sys.path[:] = {path!r}; from {module} import {function}; {function}()"
     command = [sys.executable, "-c", code]
     return subprocess.Popen(command, env=environment, cwd=home, start_new_session=True, **streams)
+
+
+def _wait_for_exit(pid: int) -> None:
+    """Freeing a worker's memory takes longer than a fork, and the server should not be the one to wait."""
+    if hasattr(os, "pidfd_open"):
+        with open(os.pidfd_open(pid), "rb", buffering=0) as process:
+            multiprocessing.connection.wait([process.fileno()], timeout=1)
 
 
 class ForkLauncher:
@@ -95,9 +103,10 @@ class ForkLauncher:
             os.close(their_replies)
 
         def end() -> int:
-            with suppress(ProcessLookupError):
+            with suppress(OSError):
                 if self._server.poll() is None:  # it still holds the id, so this can only be our worker
                     os.killpg(pid, signal.SIGKILL)  # at once, even if the server is busy importing
+                    _wait_for_exit(pid)
             return self._ask("reap", pid)
 
         return Launched(pid, *ours, end)

@@ -28,7 +28,7 @@ def move_into(scratch: str) -> None:
 
 
 def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
-    scratch, pid, loaded = os.getcwd(), os.getpid(), set(sys.modules)
+    scratch, pid, loaded = os.getcwd(), os.getpid(), len(sys.modules)
     workspace = Workspace([], {})
 
     def say_where(_: int, frame: FrameType | None) -> None:
@@ -66,7 +66,7 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
             case ["left_traces"]:
                 reply(Outcome(_left_traces(scratch)))
             case ["new_modules"]:
-                reply(Outcome([name for name in sys.modules if name not in loaded]))
+                reply(Outcome(list(sys.modules)[loaded:]))
 
 
 def _reset(scratch: str) -> None:

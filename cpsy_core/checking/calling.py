@@ -15,10 +15,11 @@ from types import FrameType
 from typing import Any
 
 import numpy as np
+from numpy.random import mtrand
 
 from cpsy_core.checking import forbidden, require
 from cpsy_core.checking.frozen import Calling, Outcome
-from cpsy_core.checking.plain import to_plain
+from cpsy_core.checking.plain import is_identical, to_plain
 
 MAX_TEXT = 1000
 _SPARE_GENERATOR = np.random.MT19937()
@@ -48,8 +49,8 @@ def _seeded() -> Iterator[None]:
     """Fix every source of chance, so that two runs agree, and put them back afterwards."""
     with ExitStack() as undo:
         undo.callback(random.setstate, random.getstate())
-        undo.callback(np.random.set_bit_generator, np.random.get_bit_generator())
-        np.random.set_bit_generator(_SPARE_GENERATOR)  # much quicker than saving the state
+        undo.callback(mtrand.set_bit_generator, mtrand.get_bit_generator())
+        mtrand.set_bit_generator(_SPARE_GENERATOR)  # much quicker than saving the state
         random.seed(0)
         np.random.seed(0)
         # This is where default_rng() gets a seed when it is given none.
@@ -120,17 +121,5 @@ def call(calling: Calling, args: Sequence[Any], kwargs: dict[str, Any], namespac
     if not used and len(forbidden.loaded(calling.forbidden)) > len(watched):
         return call(calling, *originals, namespaces)  # the answer imported it only now, unwatched
     after = dict(zip(calling.parameters, args)) | kwargs
-    changed = [name for name, value in after.items() if not _is_unchanged(value, given[name])]
+    changed = [name for name, value in after.items() if not is_identical(value, given[name])]
     return replace(outcome, changed=changed, forbidden=used[0] if used else "")
-
-
-def _is_unchanged(value: Any, original: Any) -> bool:
-    if type(value) is not type(original):
-        return False
-    if isinstance(original, np.ndarray):
-        return value.shape == original.shape and value.tobytes() == original.tobytes()
-    if isinstance(original, dict):
-        return _is_unchanged(list(value.items()), list(original.items()))
-    if isinstance(original, list | tuple):
-        return len(value) == len(original) and all(map(_is_unchanged, value, original))
-    return value is original or value == original

@@ -41,7 +41,13 @@ def diagnose(check: Check, judged: Sequence[Judged]) -> list[str]:
 def _likeness(check: Check, entry: Judged, title: str) -> str:
     """How the answer resembles the mistake on one case: by "value", by "symptom", or not at all."""
     mistake, outcome = entry.case.mistakes[title], entry.outcome
-    known = judge(check, entry.case, mistake)
+    remembered, label = (
+        entry.case.remembered,
+        (title, check.measure, check.hidden_measure, check.rtol, check.atol),
+    )
+    if label not in remembered:
+        remembered[label] = judge(check, entry.case, mistake)
+    known = remembered[label]
     if known.status != entry.verdict.status:
         return ""
     if not (mistake.error or outcome.error or outcome.stopped):

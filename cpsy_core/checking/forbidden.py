@@ -62,7 +62,7 @@ def _trap(
         return
     swap(owner, attribute)
     home = sys.modules.get(getattr(original, "__module__", None) or "")
-    for namespace in [*namespaces, vars(home) if home else {}]:
+    for namespace in [*namespaces, vars(home) if home and home is not owner else {}]:
         for alias in [name for name, item in namespace.items() if item is original]:
             undo.callback(namespace.__setitem__, alias, original)
             namespace[alias] = trip

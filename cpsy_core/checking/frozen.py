@@ -1,6 +1,7 @@
 """An exercise's checks as data: inputs, and what the reference and each known mistake gave on them."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
 
 
@@ -28,6 +29,11 @@ class FrozenCase:
     facts: dict[str, Any]
     expected: Any = None
     mistakes: dict[str, Outcome] = field(default_factory=dict)  # only those that fail this case
+
+    @cached_property
+    def remembered(self) -> dict[Any, Any]:
+        """For the judge: what it has worked out about this case that is the same for every student."""
+        return {}
 
 
 @dataclass(frozen=True)

@@ -68,7 +68,9 @@ def _compare(check: Check, case: FrozenCase, value: Any) -> Verdict:
     if source := (check.hidden_measure if case.hidden else "") or check.measure:
         measure = staff_function(source, "measure")
         with np.errstate(all="ignore"):
-            expected, names = _measure(measure, expected, case), ()
+            if source not in case.remembered:
+                case.remembered[source] = _measure(measure, expected, case)
+            expected, names = case.remembered[source], ()
             try:
                 measured = _measure(measure, value, case)
                 value = conform(measured, expected)

@@ -130,3 +130,19 @@ def _untagged(value: Any, depth: int) -> Any:
             raise ValueError
         return np.array(items, dtype=str).reshape(shape)
     return np.frombuffer(base64.b64decode(items, validate=True), NUMBER_TYPES[tag]).reshape(shape).copy()
+
+
+def is_identical(value: Any, original: Any) -> bool:
+    """Bit for bit, and in the same containers."""
+    if type(value) is not type(original):
+        return False
+    if isinstance(original, np.ndarray):
+        return (value.dtype, value.shape) == (
+            original.dtype,
+            original.shape,
+        ) and value.tobytes() == original.tobytes()
+    if isinstance(original, dict):
+        return is_identical(list(value.items()), list(original.items()))
+    if isinstance(original, list | tuple):
+        return len(value) == len(original) and all(map(is_identical, value, original))
+    return value is original or value == original

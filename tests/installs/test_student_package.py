@@ -21,7 +21,8 @@ def test_the_first_cell_installs_all_that_the_checks_need_and_no_engine(tmp_path
     environment = os.environ | {"PYTHONPATH": "", "PYTHONUTF8": "1"}
 
     cells = [cell.source for cell in solved(assignment).cells if cell.cell_type == "code"]
-    report = 'print(grader.check("span"))\nfrom importlib.util import find_spec as has\nprint(has("nbgrader"), has("autograder"))'
+    report = 'print(grader.check("span"))\nfrom importlib.util import find_spec as has\n'
+    report += 'print(has("nbgrader"), has("autograder"))'
     script = "\n".join([*cells[:-1], report])
     done = subprocess.run(
         [python, "-"], input=script, cwd=folder, env=environment, capture_output=True, encoding="utf-8"

@@ -2,7 +2,10 @@
 
 import functools
 import json
+import shutil
 
+import nbclient
+import nbformat
 import pytest
 
 from autograder.audit.run import audit
@@ -74,3 +77,12 @@ def test_the_solved_notebook_runs_and_its_findings_hold(name):
     outputs = [output for cell in run.notebook.cells for output in cell.get("outputs", [])]
     assert sum("image/png" in output.get("data", {}) for output in outputs) >= 5
     assert "ready to submit" in outputs[-1].data["text/plain"]
+
+
+@pytest.mark.notebook
+@pytest.mark.parametrize("name", ASSIGNMENTS)
+def test_run_all_on_the_starter_reaches_the_end_with_no_data(name, tmp_path, empty_cache, monkeypatch):
+    monkeypatch.setenv("CPSY_SIMULATED", "1")
+    saved = shutil.copy(ASSIGNMENTS[name].released / f"{name}.ipynb", tmp_path)
+    notebook = nbclient.execute(nbformat.read(saved, 4), cwd=str(tmp_path))  # raises at the first error
+    assert "look at these before" in notebook.cells[-1].outputs[-1].data["text/plain"]

@@ -208,6 +208,8 @@ def code_that_goes_wrong():
     crash = "def centre(table):\n    import os; os.abort()"
     yield "crash before other answers", one(saved(centre=crash), (0, 4, 2), "crashed Python")
     yield "wrong helper", one(saved(centre=WRONG_CENTRE), (0, 4, 2), "Each column has a mean", "charged once")
+    only_public = "def centre(t):\n    return t - t.mean(0) * (len(t) == 3)"
+    yield "helper wrong on hidden cases", one(saved(centre=only_public), (1, 4, 2), "charged once")
     also_wrong = "def standardise(table):\n    return centre(table) * 2"
     yield (
         "wrong helper and wrong caller",

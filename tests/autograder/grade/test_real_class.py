@@ -97,7 +97,7 @@ def test_a_helper_put_right_is_not_exposed(batch):
 def test_whether_follow_through_succeeded_does_not_show_before_publication(batch):
     def visible(name):
         test = next(
-            test for test in batch.results(name)["tests"] if test["name"] == "standardise: public cases"
+            test for test in batch.results(name)["tests"] if test["name"].startswith("standardise: public")
         )
         return test["score"], test["max_score"], test["status"]
 

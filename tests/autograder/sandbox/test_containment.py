@@ -167,7 +167,9 @@ def test_killing_the_judge_leaves_no_worker_and_no_folder(tmp_path):
 def test_a_fault_in_the_checks_is_the_staffs_and_leaves_no_score(toy_grader):
     key = toy_grader.key
     broken = replace(key.checks["span"], hidden_measure="def measure(output, case):\n    return 1 / 0")
-    result = Grader(replace(key, checks=key.checks | {"span": broken}), toy_grader.sandbox).grade(work())
+    result = Grader(replace(key, checks=key.checks | {"span": broken}), toy_grader.sandbox).grade(
+        work(span="def span(v): return [v.min(), np.ptp(v)]")
+    )
     assert scores(result)[:2] == [4, 4] and not result.complete
     assert "ZeroDivisionError" in result.flags[0]
     last = results(result, "after_published")["tests"][-1]
