@@ -40,9 +40,9 @@ def _start(module: str, function: str, home: str, **streams: Any) -> subprocess.
         **{"PATH": os.defpath, "USER": "student", "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"},
         **{"MPLBACKEND": "Agg", "CUDA_VISIBLE_DEVICES": "", "CPSY_DOWNLOAD": "0", "PYTHONBREAKPOINT": "0"},
     }
-    # Not the current folder, where a submission called numpy.py may lie.
-    path = [entry for entry in sys.path if Path(entry).resolve() != Path.cwd()]
-    path.append(str(Path(__file__).resolve().parents[2]))
+    # Not the current folder, where a submission called numpy.py may lie, unless this very code is there.
+    ours, entries = Path(__file__).resolve().parents[2], [Path(entry).resolve() for entry in sys.path]
+    path = [str(entry) for entry in entries if entry == ours or entry != Path.cwd()]
     code = f"import sys; sys.path[:] = {path!r}; from {module} import {function}; {function}()"
     command = [sys.executable, "-c", code]
     return subprocess.Popen(command, env=environment, cwd=home, start_new_session=True, **streams)
