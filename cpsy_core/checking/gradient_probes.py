@@ -13,19 +13,28 @@ def tracked(**arrays: np.ndarray) -> dict[str, torch.Tensor]:
     return {name: torch.from_numpy(array).requires_grad_() for name, array in arrays.items()}
 
 
-def gradients(output: Any, tensors: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
-    """The gradient of a fixed, uneven sum of `output` for each tensor, under keys that read well in a message."""
+def gradients(output: Any, tensors: dict[str, torch.Tensor], as_lengths: bool = False) -> dict[str, Any]:
+    """The gradient of a fixed, uneven sum of `output` for each tensor, under keys that read well in a message.
+
+    "frozen" and "reached" hold a boolean for each tensor, for `gradient_measure.values_then_gradients`.
+    """
     require(output is not None, "The result is None. Is a `return` missing?")
     require(isinstance(output, torch.Tensor), f"The result should be a tensor, not {type(output).__name__}.")
-    advice = (
-        "Use torch operations throughout: NumPy, .item(), .detach() and torch.tensor(...) cut gradients off."
-    )
-    require(output.requires_grad, f"No gradient flows back from the result. {advice}")
+    live = {name: tensor for name, tensor in tensors.items() if tensor.requires_grad}
+    found = {}
+    if output.requires_grad and live:
+        # An even sum would hide errors: the rows of a softmax, for one, always sum to 1.
+        uneven = torch.arange(output.numel()).cos().reshape(output.shape)
+        each = torch.autograd.grad((output * uneven).sum(), list(live.values()), allow_unused=True)
+        found = {name: gradient for name, gradient in zip(live, each) if gradient is not None}
+    report: dict[str, Any] = {}
     for name, tensor in tensors.items():
-        require(tensor.requires_grad, f"`{name}` is frozen, so training could not change it.")
-    # An even sum would hide errors: the rows of a softmax, for one, always sum to 1.
-    uneven = torch.arange(output.numel()).cos().reshape(output.shape)
-    found = torch.autograd.grad((output * uneven).sum(), list(tensors.values()), allow_unused=True)
-    for name, gradient in zip(tensors, found):
-        require(gradient is not None, f"No gradient reaches `{name}`. Does the result depend on it? {advice}")
-    return {f"gradient for {name}": gradient for name, gradient in zip(tensors, found)}
+        gradient = found.get(name, torch.zeros_like(tensor))
+        if as_lengths:
+            report[f"length of the gradient for {name}"] = gradient.norm()
+        else:
+            report[f"gradient for {name}"] = gradient
+    return report | {
+        "frozen": {name: name not in live for name in tensors},
+        "reached": {name: name in found for name in tensors},
+    }

@@ -1,6 +1,7 @@
 """Figures for the attention assignment."""
 
 from collections.abc import Mapping, Sequence
+from itertools import combinations
 from typing import Any
 
 import networkx
@@ -8,6 +9,7 @@ import numpy as np
 import torch
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
+from matplotlib.patheffects import withStroke
 from matplotlib.ticker import PercentFormatter
 
 from cpsy_core.plots.convolution import accuracy_curves
@@ -48,7 +50,7 @@ def tokens(image: torch.Tensor, patches: torch.Tensor) -> None:
             str(number),
             color=COLOURS["orange"],
             va="top",
-            bbox={"color": "black", "pad": 0.5},
+            path_effects=[withStroke(linewidth=2, foreground="black")],
         )
     right.imshow(np.asarray(patches), cmap="gray", vmin=0, vmax=1)
     ticks = range(0, len(patches), 5)
@@ -98,13 +100,36 @@ def cost(n_tokens: Sequence[int], n_weights: Sequence[int], seconds: Sequence[fl
     left.legend(frameon=False)
 
 
-def club(adjacency: torch.Tensor, sides: Mapping[str, torch.Tensor], leaders: Sequence[int]) -> None:
-    """The graph once for each (nodes,) split into sides 0 and 1. The leaders are drawn larger."""
-    graph = networkx.from_numpy_array(adjacency.numpy())
+def _layout(graph: networkx.Graph, leaders: Sequence[int]) -> dict[int, np.ndarray]:
+    """Places for the nodes, with any two that would overlap pushed apart."""
     places = networkx.kamada_kawai_layout(graph)
+    for _ in range(20):
+        for a, b in combinations(graph, 2):
+            room = 0.22 if a in leaders or b in leaders else 0.14
+            gap = places[a] - places[b]
+            push = gap * max(room / np.hypot(*gap) - 1, 0) / 2
+            places[a], places[b] = places[a] + push, places[b] - push
+    return places
+
+
+def club(
+    adjacency: torch.Tensor,
+    sides: Mapping[str, torch.Tensor],
+    leaders: Sequence[int],
+    misplaced: Sequence[int],
+) -> None:
+    """The graph once for each (nodes,) split into sides 0 and 1.
+
+    The leaders are drawn larger, and the links of the misplaced members darker.
+    """
+    graph = networkx.from_numpy_array(adjacency.numpy())
+    places = _layout(graph, leaders)
     figure, axes = panels(len(sides), 1, 4.6, 4.2, squeeze=False)
     for ax, (title, side) in zip(axes[0], sides.items()):
         networkx.draw_networkx_edges(graph, places, ax=ax, edge_color="lightgrey")
+        networkx.draw_networkx_edges(
+            graph, places, list(graph.edges(misplaced)), ax=ax, width=1.5, label="Links of a misplaced member"
+        )
         for value, (shape, colour, name) in enumerate(
             [("o", "sky", "instructor"), ("s", "orange", "officer")]
         ):
@@ -123,7 +148,7 @@ def club(adjacency: torch.Tensor, sides: Mapping[str, torch.Tensor], leaders: Se
         ax.set_title(title, fontsize=10)
         ax.set_axis_off()
     entries = axes[0, 0].get_legend_handles_labels()
-    figure.legend(*entries, loc="outside lower center", ncols=2, frameon=False, markerscale=0.6)
+    figure.legend(*entries, loc="outside lower center", ncols=3, frameon=False, markerscale=0.6)
 
 
 def runs(accuracies: Mapping[str, Sequence[float]]) -> None:

@@ -342,7 +342,7 @@ print(
 four_probabilities = conv_net(four).softmax(dim=1)[0].detach()
 plots.layers(maps_inside(conv_net, four), four_probabilities)
 
-# %% [markdown] written="the_hierarchy" points=2
+# %% [markdown] written="the_hierarchy" points=3
 # Compare the maps of convolution 1 with those of convolution 3. In which can you still see the 4, and what can one
 # cell in each be responding to? Use your receptive-field widths, and name one parallel with the path from V1 to
 # inferotemporal cortex (IT).
@@ -353,6 +353,7 @@ plots.layers(maps_inside(conv_net, four), four_probabilities)
 # receptive fields grow, preferred features become more complex, and exact position matters less.
 #
 # Rubric:
+# - 1 point: the 4 is visible in the maps of convolution 1, and not in those of convolution 3.
 # - 1 point: contrasts local strokes with large arrangements, citing the widths 3 and 18.
 # - 1 point: one valid parallel (larger fields, more complex features or more tolerance to position).
 # ### END SOLUTION
@@ -484,7 +485,8 @@ plots.orientation_channels(
 # $$y[o, r] = \sum_c \sum_{t=0}^{3} x[c, t] \star R^r w_o[c,\; (t - r) \bmod 4] .$$
 #
 # Write `group_convolve`, with the same stride, padding and odd filter sizes as `lift`, and no bias. Gradients must
-# flow back to both arguments. One way is to treat each pair $(c, t)$ as an ordinary channel.
+# flow back to both arguments. One way is to treat each pair $(c, t)$ as an ordinary channel. That also trains
+# several times faster than a loop over $t$.
 
 
 # %%
@@ -542,14 +544,15 @@ for name, reader in readers.items():
 plots.rotation_curves(degrees, turning)
 
 # %%
-poses = torch.cat([four, shift(four, 0, 3), rotate(four, 45), rotate(four, 90), rotate(four, 180)])
+poses = {"Upright": four, "Moved 3 right": shift(four, 0, 3)}
+poses |= {f"Turned {angle}°": rotate(four, angle) for angle in (45, 90, 180)}
 captions = [
-    "\n".join(f"{name}: {int(reader(pose[None]).argmax())}" for name, reader in readers.items())
-    for pose in poses
+    "\n".join([label, *(f"{name}: {int(reader(pose).argmax())}" for name, reader in readers.items())])
+    for label, pose in poses.items()
 ]
-_ = image_grid(poses, captions, title="What each network calls our 4")
+_ = image_grid(torch.cat(list(poses.values())), captions, title="What each network calls our 4")
 
-# %% [markdown] written="quarter_turns" points=3
+# %% [markdown] written="quarter_turns" points=4
 # Describe the three curves. Why is the group-equivariant network *exactly* as accurate at 90°, 180° and 270° as at
 # 0°, although it never saw a turned digit? Why does it dip in between, and what would you change to fill the dips?
 # (The lecture's plain convolutional network, trained on more digits, reads 38.1% at 45°.)
@@ -564,7 +567,8 @@ _ = image_grid(poses, captions, title="What each network calls our 4")
 # Rubric:
 # - 1 point: plain convolution gives no tolerance to large rotations; the group network peaks at each quarter turn.
 # - 1 point: equivariant layers and a maximum give invariance by construction, not by learning.
-# - 1 point: the dips are angles outside the built-in group, with a sensible remedy.
+# - 1 point: the dips are angles outside the built-in group.
+# - 1 point: a sensible remedy, such as more orientations or training on turned digits.
 # ### END SOLUTION
 
 # %% [markdown]
@@ -579,7 +583,7 @@ for name, reader in readers.items():
     print(f"{name}: reads {(nine_answers == 9).float().mean():.0%} of real, upright nines correctly")
 plots.answers_given(turned_sixes, six_answers, "Sixes, turned 180°")
 
-# %% [markdown] written="six_or_nine" points=3
+# %% [markdown] written="six_or_nine" points=4
 # What would you call these images, and what does each network call them? Could more training make the
 # group-equivariant network call an upright 6 "6" and the same image upside down "9"? It still gets most real nines
 # right: how can that be? Name one kind of image for which invariance to rotation is the right assumption.
@@ -591,7 +595,8 @@ plots.answers_given(turned_sixes, six_answers, "Sixes, turned 180°")
 # rotation suits images with no "up", such as cells under a microscope, galaxies or aerial photographs.
 #
 # Rubric:
-# - 1 point: reads the figure, and says that training cannot remove a built-in invariance.
+# - 1 point: reads from the figure what each network calls the turned sixes.
+# - 1 point: training cannot remove a built-in invariance.
 # - 1 point: real nines differ from turned sixes in shape.
 # - 1 point: a suitable kind of image.
 # ### END SOLUTION
@@ -615,7 +620,7 @@ covered = occluded_probabilities(resnet, photograph, square, square_stride)
 favourites = {class_names[c]: (float(uncovered[c]), covered[..., c]) for c in uncovered.topk(2).indices}
 plots.occlusion(photograph, favourites, square, square_stride)
 
-# %% [markdown] written="occlusion" points=2
+# %% [markdown] written="occlusion" points=3
 # Which part of the photograph does the network's first answer depend on? Covering some places *raises* a
 # probability: how can that happen? Give one reason for caution in reading such a map as "what the network uses".
 # ### BEGIN SOLUTION
@@ -625,6 +630,7 @@ plots.occlusion(photograph, favourites, square, square_stride)
 # survives any single square, so a place with no effect may still be used.
 #
 # Rubric:
-# - 1 point: locates the region from the map, and explains a rise by competition between classes.
+# - 1 point: locates the region from the map.
+# - 1 point: explains a rise by competition between classes.
 # - 1 point: one valid caution (unnatural occluder, redundant evidence, size of the square, a single image).
 # ### END SOLUTION

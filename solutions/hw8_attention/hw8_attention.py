@@ -431,7 +431,7 @@ for side in (16, 8, 4, 2, 1):
     seconds.append(min(timeit.repeat(lambda x=x: attention(x, x, x), number=1, repeat=3)))
 plots.cost(token_counts, table_sizes, seconds)
 
-# %% [markdown] written="quadratic_cost" points=2
+# %% [markdown] written="quadratic_cost" points=3
 # By what factor does the table of attention weights grow when the side of a patch is halved, and does the time follow?
 # For a 224 × 224 photograph, how many weights does one head compute with 16 × 16 patches, and how many with one token
 # per pixel?
@@ -442,7 +442,8 @@ plots.cost(token_counts, table_sizes, seconds)
 # tokens and about 2.5 billion weights, which is why vision transformers use patches.
 #
 # Rubric:
-# - 1 point: a factor of 16, with a reading of the timing panel.
+# - 1 point: a factor of 16.
+# - 1 point: a reading of the timing panel that agrees with the student's figure.
 # - 1 point: 38,416 and about 2.5 billion.
 # ### END SOLUTION
 
@@ -529,8 +530,14 @@ plots.runs(placed)
 
 graph_net = train_on_leaders(friendships, seed=0)
 predicted_sides = graph_net(identities, friendships).argmax(dim=1)
-print("Misplaced members:", (predicted_sides != sides).nonzero().flatten().tolist())
-plots.club(friendships, {"What happened": sides, "The graph network's prediction": predicted_sides}, leaders)
+misplaced = (predicted_sides != sides).nonzero().flatten().tolist()
+print("Misplaced members:", misplaced)
+plots.club(
+    friendships,
+    {"What happened": sides, "The graph network's prediction": predicted_sides},
+    leaders,
+    misplaced,
+)
 
 # %% [markdown] written="karate" points=3
 # How can two labels be enough? What does each control rule out? Find a misplaced member in the graph, and suggest

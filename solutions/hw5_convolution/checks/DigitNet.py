@@ -4,6 +4,7 @@ import torch.nn.functional as F
 from torch import nn
 
 from autograder.checks import Case, Exercise, Mistake
+from cpsy_core.checking.gradient_measure import values_then_gradients
 from cpsy_core.checking.gradient_probes import gradients, tracked
 from cpsy_core.checking.torch_probes import load_weights
 
@@ -45,10 +46,9 @@ def probe(answer, weights, images):
     inputs = tracked(images=images)
     network = answer()
     parameters = load_weights(network, weights, inputs["images"])
-    names = [f"layer {layer} {part}" for layer in (1, 2, 3, 4) for part in ("weight", "bias")]
+    names = [f"the {part} of layer {layer}" for layer in (1, 2, 3, 4) for part in ("weight", "bias")]
     scores = network(inputs["images"])
-    found = gradients(scores, dict(zip(names, parameters)))
-    return {"scores": scores, **{f"length of the {name}": value.norm() for name, value in found.items()}}
+    return {"scores": scores, **gradients(scores, dict(zip(names, parameters)), as_lengths=True)}
 
 
 class Stacked(nn.Sequential):
@@ -78,6 +78,7 @@ exercise = Exercise(
     public=public,
     hidden=hidden,
     probe=probe,
+    measure=values_then_gradients,
     rtol=1e-3,
     atol=1e-4,
     alternatives=[Stacked, DeclaredBackwards],

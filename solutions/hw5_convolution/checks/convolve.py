@@ -2,6 +2,7 @@ import numpy as np
 import torch
 
 from autograder.checks import Case, Exercise, Mistake
+from cpsy_core.checking.gradient_measure import values_then_gradients
 from cpsy_core.checking.gradient_probes import gradients, tracked
 
 
@@ -51,6 +52,7 @@ exercise = Exercise(
     public=public,
     hidden=hidden,
     probe=probe,
+    measure=values_then_gradients,
     atol=2e-4,
     forbidden=[
         *(f"torch.nn.functional.conv{kind}{n}d" for kind in ("", "_transpose") for n in (1, 2, 3)),
@@ -71,6 +73,11 @@ exercise = Exercise(
         ),
         Mistake("no bias", "Where does each filter's bias come in?", {" + bias[:, None, None]": ""}),
         Mistake(
+            "cuts the bias's gradient",
+            "Your maps are right, but the bias is added as a plain number, so it cannot be learned. Keep it a tensor.",
+            {"+ bias[": "+ bias.detach()["},
+        ),
+        Mistake(
             "adds the bias for every channel",
             "The bias is added once to each output, not once for every input channel.",
             {"+ bias[": "+ images.shape[1] * bias["},
@@ -84,6 +91,16 @@ exercise = Exercise(
             "pads one side",
             "The zeros go on all four sides of the image.",
             {"(padding, padding, padding, padding)": "(0, padding, 0, padding)"},
+        ),
+        Mistake(
+            "all the padding after the image",
+            "Your image lies in the top left corner of its padded frame. It belongs in the middle.",
+            {"(padding, padding, padding, padding)": "(0, 2 * padding, 0, 2 * padding)"},
+        ),
+        Mistake(
+            "all the padding before the image",
+            "Your image lies in the bottom right corner of its padded frame. It belongs in the middle.",
+            {"(padding, padding, padding, padding)": "(2 * padding, 0, 2 * padding, 0)"},
         ),
         Mistake(
             "windows ignore the stride",

@@ -3,6 +3,7 @@ import torch
 import torch.nn.functional as F
 
 from autograder.checks import Case, Exercise, Mistake
+from cpsy_core.checking.gradient_measure import values_then_gradients
 from cpsy_core.checking.gradient_probes import gradients, tracked
 
 
@@ -43,6 +44,7 @@ exercise = Exercise(
     public=public,
     hidden=hidden,
     probe=probe,
+    measure=values_then_gradients,
     atol=2e-4,
     alternatives=[term_by_term],
     mistakes=[

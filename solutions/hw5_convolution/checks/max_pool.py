@@ -2,6 +2,7 @@ import numpy as np
 import torch
 
 from autograder.checks import Case, Exercise, Mistake
+from cpsy_core.checking.gradient_measure import values_then_gradients
 from cpsy_core.checking.gradient_probes import gradients, tracked
 
 
@@ -43,6 +44,7 @@ exercise = Exercise(
     public=public,
     hidden=hidden,
     probe=probe,
+    measure=values_then_gradients,
     atol=1e-5,
     forbidden=[
         f"{module}.{kind}{n}d{suffix}"

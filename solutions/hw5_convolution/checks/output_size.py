@@ -6,6 +6,7 @@ def public(rng):
     yield Case("padding", 16, 3, stride=1, padding=1)
     yield Case("a last window that would stick out", 12, 3, stride=2, padding=0)
     yield Case("stride and padding", 224, 11, stride=4, padding=2)
+    yield Case("a last window that almost fits", 14, 3, stride=4, padding=0)
 
 
 def hidden(rng):
@@ -43,6 +44,11 @@ exercise = Exercise(
             "rounds up",
             "You count a last window that would stick out. Which way should the division round?",
             {"- kernel)": "- kernel + stride - 1)"},
+        ),
+        Mistake(
+            "rounds to the nearest",
+            "You round to the nearest whole number. A window that almost fits is still dropped.",
+            {"(n + 2 * padding - kernel) // stride": "round((n + 2 * padding - kernel) / stride)"},
         ),
     ],
 )

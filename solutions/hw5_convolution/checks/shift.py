@@ -40,6 +40,15 @@ def wraps_round(images, down, right):
     return images.roll((down, right), dims=(2, 3))
 
 
+def no_lower_bound(images, down, right):
+    height, width = images.shape[2:]
+    moved = torch.zeros_like(images)
+    for i, j in np.ndindex(height, width):
+        if i - down < height and j - right < width:
+            moved[:, :, i, j] = images[:, :, i - down, j - right]
+    return moved
+
+
 exercise = Exercise(
     points=6,
     public=public,
@@ -62,6 +71,11 @@ exercise = Exercise(
             "swaps rows and columns",
             "The directions are swapped. Height comes before width in a shape, but F.pad starts from the last axis.",
             {"(right, -right, down, -down)": "(down, -down, right, -right)"},
+        ),
+        Mistake(
+            "wraps round through negative indices",
+            "Moving down or right brings pixels back in on the other side. A negative index counts from the end.",
+            no_lower_bound,
         ),
     ],
 )

@@ -3,6 +3,7 @@ import torch
 from torch import nn
 
 from autograder.checks import Case, Exercise, Mistake, require
+from cpsy_core.checking.gradient_measure import values_then_gradients
 from cpsy_core.checking.gradient_probes import gradients, tracked
 
 
@@ -26,8 +27,12 @@ def hidden(rng):
 def probe(answer, patches, weight, bias, positions):
     module = answer(*patches.shape[1:], len(bias))
     require(isinstance(module, nn.Module), "PatchEmbedding should be a torch.nn.Module.")
-    wanted = {"the linear weight": weight, "the linear bias": bias, "the positions": positions}
+    wanted = {"the linear weight": weight, "the linear bias": bias, "the table of positions": positions}
     sizes = [parameter.numel() for parameter in module.parameters()]
+    require(
+        sorted(sizes) != [bias.size, weight.size],
+        "Your module's only parameters are the linear weight and bias, so training could not change the positions.",
+    )
     require(
         sorted(sizes) == sorted(array.size for array in wanted.values()),
         f"Your module's parameters hold {sorted(sizes)} values. It needs three: a linear weight of {weight.size}, "
@@ -42,8 +47,7 @@ def probe(answer, patches, weight, bias, positions):
             parameters[name].copy_(values.reshape(parameters[name].shape))
     given = tracked(patches=patches)
     tokens = module(given["patches"])
-    found = gradients(tokens, given | parameters)
-    return {"tokens": tokens, **{f"length of the {name}": value.norm() for name, value in found.items()}}
+    return {"tokens": tokens, **gradients(tokens, given | parameters, as_lengths=True)}
 
 
 class LookedUp(nn.Module):
@@ -72,6 +76,7 @@ exercise = Exercise(
     public=public,
     hidden=hidden,
     probe=probe,
+    measure=values_then_gradients,
     atol=1e-4,
     alternatives=[LookedUp, BareParameters],
     equivalent={
@@ -94,13 +99,18 @@ exercise = Exercise(
         ),
         Mistake(
             "positions never used",
-            "The positions exist, but your tokens do not depend on them through autograd.",
+            "The positions exist, but your tokens do not depend on them.",
             {" + self.positions": ""},
         ),
         Mistake(
             "multiplies by the positions",
             "You scale each token by its position vector. How does the formula combine them?",
             {"+ self.positions": "* self.positions"},
+        ),
+        Mistake(
+            "a frozen table",
+            "Your positions keep their starting values for ever. They are meant to be learned.",
+            {"randn(n_patches, width))": "randn(n_patches, width), requires_grad=False)"},
         ),
     ],
 )

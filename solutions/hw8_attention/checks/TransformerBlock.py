@@ -4,6 +4,7 @@ import torch.nn.functional as F
 from torch import nn
 
 from autograder.checks import Case, Exercise, Mistake
+from cpsy_core.checking.gradient_measure import values_then_gradients
 from cpsy_core.checking.gradient_probes import gradients, tracked
 from cpsy_core.checking.torch_probes import load_weights
 
@@ -66,6 +67,7 @@ exercise = Exercise(
     public=public,
     hidden=hidden,
     probe=probe,
+    measure=values_then_gradients,
     rtol=1e-3,
     atol=5e-4,
     forbidden=["torch.nn.TransformerEncoderLayer", "torch.nn.MultiheadAttention"],

@@ -2,6 +2,7 @@ import numpy as np
 import torch
 
 from autograder.checks import Case, Exercise, Mistake, require
+from cpsy_core.checking.gradient_measure import values_then_gradients
 from cpsy_core.checking.gradient_probes import gradients, tracked
 
 
@@ -11,9 +12,16 @@ def inputs(rng, leading, n_queries, n_keys, d, d_value):
 
 
 def large_scores(rng):
-    """Scores near 200. They are exact in float32, so that no order of operations loses digits."""
+    """Scores near 120. They are exact in float32, so that no order of operations loses digits."""
     queries, keys, values = (np.round(2 * array) / 2 for array in inputs(rng, (), 3, 5, 4, 2))
-    queries[:, 0], keys[:, 0] = 20, 20
+    queries[:, 0], keys[:, 0] = 15, 16
+    return queries, keys, values
+
+
+def rows_far_apart(rng):
+    """The three queries' scores lie near 120, 0 and -120. In float32, exp(-104) is already 0."""
+    queries, keys, values = large_scores(rng)
+    queries[:, 0] = 15, 0, -15
     return queries, keys, values
 
 
@@ -22,6 +30,7 @@ def public(rng):
     yield Case("a batch, with more keys than queries", *inputs(rng, (2,), 3, 5, 4, 2))
     yield Case("a batch with heads", *inputs(rng, (2, 3), 4, 4, 2, 3))
     yield Case("scores in the hundreds", *large_scores(rng))
+    yield Case("one query's scores far above another's", *rows_far_apart(rng))
 
 
 def hidden(rng):
@@ -30,6 +39,7 @@ def hidden(rng):
     yield Case("a batch with heads", *inputs(rng, (2, 4), 5, 3, 6, 7))
     yield Case("one query", *inputs(rng, (1,), 1, 7, 3, 5))
     yield Case("scores in the hundreds", *large_scores(rng))
+    yield Case("one query's scores far above another's", *rows_far_apart(rng))
 
 
 def probe(answer, queries, keys, values):
@@ -52,6 +62,7 @@ exercise = Exercise(
     public=public,
     hidden=hidden,
     probe=probe,
+    measure=values_then_gradients,
     rtol=1e-3,
     atol=2e-4,
     forbidden=[
@@ -108,6 +119,14 @@ exercise = Exercise(
             "a softmax that overflows",
             "exp overflows on large scores. Subtracting the same number from a whole row leaves its softmax unchanged.",
             {"scores.softmax(dim=-1)": "scores.exp() / scores.exp().sum(dim=-1, keepdim=True)"},
+        ),
+        Mistake(
+            "one maximum for all rows",
+            "A row far below the largest score of all becomes 0 / 0 after exp. Each query needs its own maximum.",
+            {
+                "weights = scores.softmax(dim=-1)": "powers = (scores - scores.max()).exp()\n"
+                "    weights = powers / powers.sum(dim=-1, keepdim=True)"
+            },
         ),
         Mistake(
             "transposes every axis",

@@ -2,6 +2,7 @@ import numpy as np
 import torch
 
 from autograder.checks import Case, Exercise, Mistake, require
+from cpsy_core.checking.gradient_measure import values_then_gradients
 from cpsy_core.checking.gradient_probes import gradients, tracked
 
 
@@ -47,6 +48,7 @@ exercise = Exercise(
     public=public,
     hidden=hidden,
     probe=probe,
+    measure=values_then_gradients,
     rtol=1e-3,
     atol=2e-4,
     forbidden=[
@@ -80,6 +82,11 @@ exercise = Exercise(
             "transposed matrices",
             "You multiply by the transposed matrices, as F.linear does. Here they are used as given.",
             {"@ matrix": "@ matrix.T", "@ w_o": "@ w_o.T"},
+        ),
+        Mistake(
+            "a transposed output matrix",
+            "Your heads are right, but you mix them with the transpose of `w_o`. It is used as given.",
+            {"@ w_o": "@ w_o.T"},
         ),
         Mistake(
             "averages the heads' weights",

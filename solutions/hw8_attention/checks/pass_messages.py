@@ -2,6 +2,7 @@ import numpy as np
 import torch
 
 from autograder.checks import Case, Exercise, Mistake
+from cpsy_core.checking.gradient_measure import values_then_gradients
 from cpsy_core.checking.gradient_probes import gradients, tracked
 
 
@@ -44,11 +45,16 @@ def node_by_node(features, adjacency, weights):
     return torch.stack([sent[group].mean(dim=0) for group in senders]).tanh()
 
 
+def senders_alone(features, adjacency, weights):
+    return torch.tanh(torch.stack([features[row > 0].mean(dim=0) for row in adjacency]) @ weights)
+
+
 exercise = Exercise(
     points=12,
     public=public,
     hidden=hidden,
     probe=probe,
+    measure=values_then_gradients,
     atol=1e-4,
     alternatives=[node_by_node],
     mistakes=[
@@ -65,6 +71,11 @@ exercise = Exercise(
                 "1 + adjacency.sum(": "adjacency.sum(",
                 "/ counts": "/ counts.clamp(min=1)",
             },
+        ),
+        Mistake(
+            "a mean of the senders alone",
+            "Your mean leaves out the node itself, so a node that receives from nobody has nothing to average.",
+            senders_alone,
         ),
         Mistake(
             "does not count the node",
