@@ -10,6 +10,19 @@ from matplotlib.axes import Axes
 from cpsy_core.plots.style import COLOURS, GREY, chance_line, panels
 
 DASHES = ("-", "--", "-.", ":")
+# One for each digit: the house colours without the faint yellow, and olive, wine and indigo from Paul Tol.
+DIGIT_COLOURS = (
+    "#999933",
+    COLOURS["purple"],
+    COLOURS["green"],
+    COLOURS["orange"],
+    COLOURS["vermilion"],
+    COLOURS["sky"],
+    "#882255",
+    COLOURS["black"],
+    "#332288",
+    COLOURS["blue"],
+)
 
 
 def _array(values: Any) -> np.ndarray:
@@ -50,23 +63,36 @@ def sheets(groups: Mapping[str, Any], columns: int = 8) -> None:
 
 
 def _code_map(ax: Axes, codes: np.ndarray, labels: np.ndarray) -> None:
-    """Each image is drawn as its label, so that colour is never the only cue. Large digits mark medians."""
+    """Each image is drawn as its label, so that colour is never the only cue. Ringed digits mark medians."""
     for digit in np.unique(labels):
-        points, colour = codes[labels == digit, :2], COLOURS[digit % 7]
-        ax.scatter(
-            points[:60, 0], points[:60, 1], marker=f"${digit}$", s=24, linewidths=0, color=colour, alpha=0.7
-        )
+        points, colour = codes[labels == digit, :2], DIGIT_COLOURS[digit % 10]
+        ax.scatter(*points[:50].T, marker=rf"$\mathbf{{{digit}}}$", s=36, linewidths=0, color=colour)
         x, y = np.median(points, axis=0)
-        ax.text(x, y, str(digit), size=14, ha="center", va="center")
+        # All rings lie under all their digits, so that close medians cannot hide each other.
+        ax.plot(x, y, "o", color="white", markeredgecolor=colour, markeredgewidth=1.5, markersize=14)
+        ax.text(x, y, str(digit), size=10, ha="center", va="center_baseline")
     ax.set(xlabel="First number of the code", ylabel="Second number of the code")
 
 
-def code_maps(codes: Mapping[str, Any], labels: np.ndarray) -> None:
-    figure, axes = panels(len(codes), width=4.8, height=4.6, squeeze=False)
+def code_maps(codes: Mapping[str, Any], labels: np.ndarray, marked: Mapping[str, int]) -> None:
+    """`marked` names rows of the codes to point out."""
+    figure, axes = panels(len(codes), width=5.6, height=5.6, squeeze=False)
     for ax, (name, points) in zip(axes.flat, codes.items()):
         _code_map(ax, _array(points), labels)
+        for index, (label, row) in enumerate(marked.items()):
+            shape, size = [("^", 11), ("D", 9)][index % 2]
+            ax.plot(
+                *_array(points)[row, :2],
+                shape,
+                color=COLOURS["yellow"],
+                markeredgecolor="black",
+                markersize=size,
+                zorder=5,
+                label=label,
+            )
         ax.set_title(name)
-    figure.suptitle("Codes of held-out digits. Each large digit marks the median of its class", fontsize=11)
+    figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=2, frameon=False)
+    figure.suptitle("Codes of held-out digits. Each ringed digit marks the median of its class", fontsize=11)
 
 
 def codes_and_prior(codes: Mapping[str, Any]) -> None:

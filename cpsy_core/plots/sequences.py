@@ -10,6 +10,20 @@ from cpsy_core.plots.style import COLOURS, GREY, chance_line, panels
 
 DASHES = ("-", "--", "-.", ":")
 RMSE = "Test RMSE (°C)"
+# A model has one colour in every figure. The forecasters start as the recall task's first two networks do.
+MODEL_COLOURS = {
+    "persistence": COLOURS["blue"],
+    "linear": COLOURS["orange"],
+    "Elman": COLOURS["green"],
+    "Elman, gain 0.5": COLOURS["green"],
+    "LSTM": COLOURS["vermilion"],
+    "LSTM, forget bias 0": COLOURS["vermilion"],
+    "LSTM, forget bias 4": COLOURS["purple"],
+}
+
+
+def _colour(name: str) -> str:
+    return MODEL_COLOURS.get(name, COLOURS["black"])
 
 
 def split_series(weather: Temperatures, split: int, window: np.ndarray, target: float) -> None:
@@ -33,10 +47,10 @@ def forecasts(
     _, (days, bars) = panels(2, width=5, width_ratios=[3, 2])
     days.plot(truth[:60], "o", color="black", markersize=3, label="measured", zorder=3)
     for index, (name, values) in enumerate(predicted.items()):
-        days.plot(values[:60], DASHES[index % 4], linewidth=1.2, label=name)
+        days.plot(values[:60], DASHES[index % 4], color=_colour(name), linewidth=1.2, label=name)
     days.set(xlabel="Test day", ylabel="Daily mean (°C)", title="The first 60 test days", ymargin=0.25)
     days.legend(ncols=len(predicted) + 1, fontsize=8, loc="upper center", frameon=False)
-    colours = [COLOURS[index] for index in range(len(errors))]
+    colours = [_colour(name) for name in errors]
     bars.bar_label(bars.bar(list(errors), list(errors.values()), color=colours), fmt="%.2f")
     chance_line(bars, blind_error, f"always the training mean: {blind_error:.2f}")
     bars.set(ylabel=RMSE, title="All test days", ylim=(0, 1.25 * max(blind_error, *errors.values())))
@@ -58,9 +72,7 @@ def error_by_length(
 ) -> None:
     _, ax = panels(width=5.5)
     for index, (name, values) in enumerate(errors.items()):
-        ax.semilogx(
-            lengths, values, "os"[index % 2] + DASHES[index % 4], color=COLOURS[index + 2], label=name
-        )
+        ax.semilogx(lengths, values, "os"[index % 2] + DASHES[index % 4], color=_colour(name), label=name)
     chance_line(ax, persistence, "persistence")
     ax.set_xticks(lengths, [str(length) for length in lengths])
     ax.minorticks_off()
@@ -77,7 +89,7 @@ def gradients(groups: Mapping[str, Mapping[str, np.ndarray]]) -> None:
 
 def _lag_curves(ax: Axes, curves: Mapping[str, np.ndarray], title: str) -> None:
     for index, (name, sizes) in enumerate(curves.items()):
-        ax.semilogy(np.asarray(sizes), DASHES[index % 4], label=name)
+        ax.semilogy(np.asarray(sizes), DASHES[index % 4], color=_colour(name), label=name)
     ax.set(xlabel="Steps back", ylabel="Size of the gradient", title=title)
     ax.legend(fontsize=9)
 
@@ -104,7 +116,8 @@ def recall(lags: Mapping[str, np.ndarray], accuracies: Mapping[str, Sequence[flo
     _, (before, during) = panels(2, width=4.8, height=3.5)
     _lag_curves(before, lags, "Before training")
     for index, (name, values) in enumerate(accuracies.items()):
-        during.plot(np.arange(1, len(values) + 1), 100 * np.array(values), DASHES[index % 4], label=name)
+        epochs = np.arange(1, len(values) + 1)
+        during.plot(epochs, 100 * np.array(values), DASHES[index % 4], color=_colour(name), label=name)
     chance_line(during, 50)
     during.locator_params(axis="x", integer=True)
     during.set(xlabel="Epoch", ylabel="Cues recalled on new trials (%)", ylim=(40, 103))

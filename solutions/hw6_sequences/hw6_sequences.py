@@ -374,18 +374,21 @@ errors_by_length = {
 }
 plots.error_by_length(lengths, errors_by_length, test_errors["persistence"], LENGTH)
 
-# %% [markdown] written="reading_lengths" points=2
-# Why can these networks read 90 days when the linear forecast cannot? From your curves, about how many days do they
-# really use?
+# %% [markdown] written="reading_lengths" points=3
+# Why can these networks read 90 days when the linear forecast cannot? After about how many days does each curve level
+# out? A network may need those days for what they say about the weather, or only to warm up: its state starts at
+# zero, and in training it always had 30 steps to settle. Which reading do you favour for the LSTM, and why?
 # ### BEGIN SOLUTION
 # The same weights serve every step, so a longer sequence only means more steps. The linear forecast needs a new
 # weight for each new day. The Elman curve is flat from about 10 days and the LSTM's from about 20, so days before
-# those add nothing. These are upper bounds: with very few days the networks also suffer because the state has not
-# yet left its blank start, which they never met at the end of a training window.
+# those add nothing. The curves alone cannot separate use from warm-up, but warm-up is likelier: with up to 5 days
+# the LSTM is worse than persistence, which needs only one. (Fed the last day 30 times over, which warms it up with
+# no older weather, our LSTM's error falls from 4.2 to 1.93 °C.)
 #
 # Rubric:
 # - 1 point: the weights are shared across time.
 # - 1 point: reads off where their curves level out, well short of 90 days.
+# - 1 point: either reading, use of old days or warm-up, with a reason from their curves.
 # ### END SOLUTION
 
 # %% [markdown]
@@ -435,7 +438,7 @@ untrained_reach = {
 trained_reach = {name: reach(net, test_windows) for name, net in forecasters.items()}
 plots.gradients({"Untrained Elman networks": untrained_reach, "Your trained forecasters": trained_reach})
 
-# %% [markdown] written="reading_gradients" points=3
+# %% [markdown] written="reading_gradients" points=4
 # For gains 0.5 and 4, estimate the factor by which the gradient changes with each step back. Why is the second
 # factor so far below 4? The gradients of your trained forecasters fade too: does that show that they failed to learn?
 # ### BEGIN SOLUTION
@@ -446,7 +449,8 @@ plots.gradients({"Untrained Elman networks": untrained_reach, "Your trained fore
 # only when the task depends on the distant past.
 #
 # Rubric:
-# - 1 point: factors near 0.5 and near 1.5, from the slopes on the log axis.
+# - 1 point: a factor near 0.5 at gain 0.5, from the slope on the log axis.
+# - 1 point: a factor near 1.5 at gain 4.
 # - 1 point: tanh saturates, and its slope multiplies the weights.
 # - 1 point: fading suits this task, since recent days carry nearly all the information.
 # ### END SOLUTION
@@ -512,7 +516,7 @@ descents = {
 }
 plots.clipping(descents, MAX_NORM)
 
-# %% [markdown] written="reading_clipping" points=2
+# %% [markdown] written="reading_clipping" points=3
 # At which learning rates does clipping help, and at which does it cost something? Could it also cure a vanishing
 # gradient?
 # ### BEGIN SOLUTION
@@ -522,7 +526,8 @@ plots.clipping(descents, MAX_NORM)
 # lengthens one, and it scales the shares of recent and distant days by the same factor.
 #
 # Rubric:
-# - 1 point: it prevents divergence at the high rate, and slows learning at the low ones.
+# - 1 point: it prevents divergence at the high rate.
+# - 1 point: it slows learning at the low ones.
 # - 1 point: no, since it only shrinks the gradient, and all of it alike.
 # ### END SOLUTION
 
@@ -564,22 +569,29 @@ recall_reach = {name: reach(net, new_trials) for name, net in learners.items()}
 recall_scores = {name: learn_to_recall(net) for name, net in learners.items()}
 plots.recall(recall_reach, recall_scores)
 
-# %% [markdown] written="reading_recall" points=3
-# Which network learns the task first, and how could you have told from the left panel before any training? Compare that
-# panel with $f^{40}$ for both LSTMs. What do their two results say about the claim that "LSTMs solve the
+# %% [markdown] written="reading_recall" points=4
+# Which network learns the task first, and how could you have told from the left panel before any training? For each
+# LSTM, read off the ratio $G_{40} / G_0$ and compare it with $f^{40}$. Expect only a rough match: the gradient also
+# travels through $h$, so a curve can even rise. What do the two LSTMs say about the claim that "LSTMs solve the
 # vanishing gradient"?
 # ### BEGIN SOLUTION
-# The LSTM with forget bias 4 is above 95% after one epoch. Its gradient is about as large at the cue, 40 steps back,
-# as at the last step. In the other two it has fallen by 9 or 10 powers of ten. The gates predict this roughly:
-# $0.98^{40} \approx 0.5$ and $0.5^{40} \approx 10^{-12}$; paths through $h$ add the rest. Elman's network stays near
-# chance for many epochs before it finds the solution, so a vanishing gradient delays learning and need not forbid
-# it. The LSTM with bias 0 is still at chance when training ends. Gates help only when the forget gate is near 1.
+# The LSTM with forget bias 4 is above 95% after one epoch, and it alone starts with a gradient that reaches the cue.
+# Its ratio is about 1.6, against $0.98^{40} \approx 0.5$. With bias 0 the ratio is about $3 \times 10^{-10}$,
+# against $0.5^{40} \approx 10^{-12}$. So the gates explain most of the gap between the two, and paths through $h$
+# add the rest. The LSTM with bias 0 is still at chance when training ends: gates alone are not enough, and it is
+# the forget gate near 1 that keeps the gradient.
 #
 # Rubric:
 # - 1 point: names the LSTM with bias 4, and ties that to its gradient at 40 steps back.
-# - 1 point: works out both powers and compares them with the curves.
+# - 1 point: both ratios, each within a factor of about 10 of their curves.
+# - 1 point: works out both powers, and finds that they explain the contrast but not the exact values.
 # - 1 point: the architecture alone is not enough; the gate has to be open.
 # ### END SOLUTION
+
+# %% [markdown]
+# Your Elman network may reach 100% too, late and suddenly. The left panel shows only its starting weights, and
+# training changes $W_h$. In our run its $G_{40} / G_0$ stayed near $10^{-9}$ for six epochs, then climbed to about 1
+# by the tenth, when its accuracy jumped. A gradient that vanishes at the start delays learning, but need not forbid it.
 
 # %% [markdown]
 # ## What you built

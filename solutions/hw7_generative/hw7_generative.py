@@ -170,9 +170,15 @@ for d in (2, 16):
     rebuilt[f"Autoencoder, d = {d}\nerror {autoencoder_errors[d]:.3f}"] = autoencoders[d](examples)
 plots.strips(rebuilt, "Held-out digits, with our 4 first")
 
+nine_row = np.flatnonzero(digits.test_labels == 9)[3]
+four_row = (test_images - four).square().sum(1).argmin().item()
 plane_codes = autoencoders[2].encode(test_images)
 pca_codes = PCA(2, random_state=0).fit(train_pixels).transform(test_pixels)
-plots.code_maps({"PCA": pca_codes, "Your autoencoder": plane_codes}, digits.test_labels)
+plots.code_maps(
+    {"PCA": pca_codes, "Your autoencoder": plane_codes},
+    digits.test_labels,
+    marked={"our 4": four_row, "the 9 that we walk to in section 3": nine_row},
+)
 
 # %% [markdown] written="reading_codes" points=3
 # Compare the errors of PCA and of your autoencoder at $d = 2$. What lets the autoencoder do better with the same two
@@ -237,8 +243,7 @@ def interpolate(
 # With an encoder and a decoder that do nothing, the same function blends pixels.
 
 # %%
-nines = test_images[torch.tensor(digits.test_labels == 9)]
-nine = nines[3]
+nine = test_images[nine_row]
 walks = {"Pixels": interpolate(nn.Identity(), nn.Identity(), four[0], nine, 9)} | {
     f"Codes, d = {d}": interpolate(net.encode, net.decode, four[0], nine, 9)
     for d, net in autoencoders.items()
@@ -674,25 +679,29 @@ counts = {
 }
 plots.class_counts(counts)
 
-# %% [markdown] written="reading_counts" points=3
-# Which digits does your GAN draw most and least often? Use the band and the real digits to judge how much of the
-# gap is more than chance. (The lecture's GAN, trained on other digits, drew 305 sevens and 150 fours.)
-# Why does the generator's loss not guarantee even counts?
+# %% [markdown] written="reading_counts" points=4
+# Which digits do your VAE and your GAN draw most and least often, and which model is more uneven? Use the band and
+# the real digits to judge how much is more than chance. (Out of 2,000, the lecture's GAN, trained on other digits,
+# drew 305 sevens and 150 fours.) The classifier learned from real digits and may misread blurred drawings: how does
+# that limit your conclusion? Why does the GAN's generator loss not guarantee even counts?
 # ### BEGIN SOLUTION
-# In our run the counts go from about 150 twos to about 220 zeros and eights; other runs can be more uneven. Chance
-# alone puts 95% of counts within 200 ± 26, and the 1,000 real digits scatter about as much as their own band
-# allows. Most of the GAN's counts are in the band, and only the twos fall clearly short. So this GAN is mildly
-# uneven, less so than the lecture's, and some of that may be poorly drawn twos that the classifier reads as
-# something else. The loss scores each fake alone, and has no term for a digit that is never drawn. Balance comes
-# only indirectly, when the discriminator learns to distrust whatever is drawn too often.
+# Chance alone puts 95% of counts within 200 ± 26, and the 1,000 real digits scatter about as much as their own band
+# allows. In our run the VAE's counts go from about 110 ones to about 270 eights, most outside the band. The GAN's
+# go from about 150 twos to about 220 zeros and eights, and only the twos fall clearly short. So the VAE is the more
+# uneven here; counts vary by run (another gave 90 to 253, and 129 to 277 for the GAN). But these are the classifier's
+# answers. A blurred 1 may be read as another digit, and the control on sharp, real digits cannot reveal that, so
+# the VAE may leave out less than it seems to. The GAN's loss scores each fake alone, and has no term for a digit
+# that is never drawn. Balance comes only indirectly, when the discriminator learns to distrust whatever is drawn
+# too often.
 #
 # Rubric:
-# - 1 point: the most and least frequent digits, from their own figure.
-# - 1 point: judges the gap against the band or the real digits, with a conclusion that fits.
+# - 1 point: the most and least frequent digits of both models, from their own figure.
+# - 1 point: judges both against the band or the real digits, with a conclusion that fits.
+# - 1 point: uneven counts may come from misread drawings, above all the VAE's blurred ones.
 # - 1 point: the loss rewards realism of single samples, not coverage.
 # ### END SOLUTION
 
-# %% [markdown] written="reading_models" points=2
+# %% [markdown] written="reading_models" points=3
 # Compare the digits that your VAE and your GAN draw, and say whether the GAN merely copies. Then suppose that you
 # want a model of perception, which takes an image and infers its causes. Which of the two is closer to that, and
 # why?
@@ -703,7 +712,8 @@ plots.class_counts(counts)
 # uncertainty included. The GAN only runs from causes to images, which is why we had to search for our 4.
 #
 # Rubric:
-# - 1 point: blurred against sharp, and uses the gaps to judge copying.
+# - 1 point: blurred against sharp.
+# - 1 point: uses the gaps to the closest training digits to judge copying.
 # - 1 point: chooses the VAE because it has an encoder, or argues another choice from inference.
 # ### END SOLUTION
 

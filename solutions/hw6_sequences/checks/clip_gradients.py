@@ -85,7 +85,8 @@ exercise = Exercise(
         ),
         Mistake(
             "the gradients do not change",
-            "Your length is right, but the shortened gradients never get back to the parameters.",
+            "Your length is right, but the shortened gradients never get back to the parameters. "
+            "Either you shorten copies, or you loop twice over a generator, which is empty the second time.",
             {"grad.mul_(max_norm / norm)": "grad = grad * (max_norm / norm)"},
         ),
         Mistake(

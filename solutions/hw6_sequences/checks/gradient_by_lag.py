@@ -78,6 +78,12 @@ exercise = Exercise(
             {".norm(dim=2)": ".square().sum(dim=2)"},
         ),
         Mistake(
+            "the mean is inside the square root",
+            "You average the squares over the sequences and then take one root, which gives large gradients "
+            "too much weight. Each sequence needs its own length before you average.",
+            {".norm(dim=2).mean(dim=0)": ".square().sum(dim=2).mean(dim=0).sqrt()"},
+        ),
+        Mistake(
             "gradients pile up between calls",
             "Your first call is right, and later ones are too large: `backward` adds to whatever `.grad` "
             "the caller's tensor already holds.",

@@ -107,6 +107,12 @@ exercise = Exercise(
             {"torch.tanh(cell)": "cell"},
         ),
         Mistake(
+            "returns the squashed cell",
+            "Your `h` is right, but the cell that you pass on has been through tanh, so the memory would shrink "
+            "at every step. The squashing is only for making `h`.",
+            {"torch.tanh(cell), cell": "torch.tanh(cell), torch.tanh(cell)"},
+        ),
+        Mistake(
             "the output shows the old cell",
             "Your `h` is made from the previous cell. It should show the cell after this step's update.",
             {"torch.tanh(cell)": "torch.tanh(c)"},

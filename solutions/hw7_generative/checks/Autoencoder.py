@@ -9,6 +9,9 @@ def case(title, rng, batch, n_pixels, n_hidden, n_code):
     layers = [(n_hidden, n_pixels), (n_code, n_hidden), (n_hidden, n_code), (n_pixels, n_hidden)]
     weights = [rng.normal(0, n**-0.5, shape) for m, n in layers for shape in [(m, n), (m,)]]
     images, codes = rng.uniform(0, 1, (batch, n_pixels)), rng.normal(size=(batch, n_code))
+    # Move one code below zero, or a ReLU on the code could go unseen.
+    encoded = (images @ weights[0].T + weights[1]).clip(min=0) @ weights[2].T + weights[3]
+    weights[3][0] -= encoded[:, 0].min() + 0.5
     return Case(title, weights, images, codes)
 
 

@@ -68,10 +68,16 @@ exercise = Exercise(
             {".mean()": ".sum()"},
         ),
         Mistake(
-            "logarithm of a rounded sigmoid",
-            "Moderate logits work, but a large one rounds the sigmoid to 0 or 1 before you take the logarithm. "
-            "Work from the logits in one step.",
+            "overflow at large logits",
+            "Moderate logits work, but a large one breaks the step before your logarithm: a sigmoid rounds to "
+            "0 or 1, and the exp in log(1 + exp(s)) overflows. The prompt names functions that avoid both.",
             {"nn.functional.logsigmoid(": "(lambda s: s.sigmoid().log())("},
+        ),
+        Mistake(
+            "an epsilon inside the logarithm",
+            "Moderate logits work, but a small number added inside the logarithm caps the loss and kills its "
+            "gradient, just where the discriminator is most wrong. Work from the logits in one step.",
+            {"nn.functional.logsigmoid(": "(lambda s: (s.sigmoid() + 1e-8).log())("},
         ),
         Mistake(
             "cross-entropy of probabilities",

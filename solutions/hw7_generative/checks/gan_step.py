@@ -159,6 +159,12 @@ exercise = Exercise(
             {"discriminator(fake))": "discriminator(fake.detach()))"},
         ),
         Mistake(
+            "the discriminator stays frozen",
+            "Your first round is right, but you freeze the discriminator for the generator's turn and never "
+            "unfreeze it. In the next round its loss has no weights to send a gradient to.",
+            {"d_optimizer.step()": "d_optimizer.step(); discriminator.requires_grad_(False)"},
+        ),
+        Mistake(
             "the generator plays the old discriminator",
             "The generator's loss is computed before the discriminator has moved. They take turns, "
             "and the discriminator goes first.",

@@ -60,10 +60,16 @@ exercise = Exercise(
             {".mean()": ".sum()"},
         ),
         Mistake(
-            "logarithm of a rounded sigmoid",
-            "Moderate logits work, but a very negative one rounds the sigmoid to 0 before you take the logarithm. "
-            "Work from the logits in one step.",
+            "overflow at large logits",
+            "Moderate logits work, but a very negative one breaks the step before your logarithm: a sigmoid "
+            "rounds to 0, and the exp in log(1 + exp(-s)) overflows. Use a function that does both steps at once.",
             {"nn.functional.logsigmoid(fake_logits)": "fake_logits.sigmoid().log()"},
+        ),
+        Mistake(
+            "an epsilon inside the logarithm",
+            "Moderate logits work, but a small number added inside the logarithm caps the loss and kills its "
+            "gradient, just where the fakes are worst. Work from the logits in one step.",
+            {"nn.functional.logsigmoid(fake_logits)": "(fake_logits.sigmoid() + 1e-8).log()"},
         ),
         Mistake(
             "cross-entropy of probabilities",
