@@ -28,4 +28,8 @@ def test_the_first_cell_installs_all_that_the_checks_need_and_no_engine(tmp_path
         [python, "-"], input=script, cwd=folder, env=environment, capture_output=True, encoding="utf-8"
     )
     assert done.returncode == 0, done.stderr
-    assert "Ready for toy." in done.stdout and "hidden" in done.stdout and done.stdout.endswith("None None\n")
+    assert (
+        "Ready for toy." in done.stdout
+        and "Hidden cases decide" in done.stdout
+        and done.stdout.endswith("None None\n")
+    )
