@@ -2,7 +2,9 @@
 
 from autograder.grade.record import ExerciseResult
 
-NOT_YOUR_FAULT = "This exercise has no score yet: the fault is the grader's, not yours. Please tell the staff."
+NOT_YOUR_FAULT = (
+    "This exercise has no score yet: the fault is the grader's, not yours. Please tell the staff."
+)
 
 
 def number(points: float) -> float:

@@ -111,6 +111,11 @@ def difference(
 
 
 def same(got: Any, expected: Any, rtol: float = 0.0, atol: float = 0.0) -> bool:
+    # Part by part, to stop at the first that differs.
+    if isinstance(expected, dict) and isinstance(got, dict):
+        return all(key in got and same(got[key], item, rtol, atol) for key, item in expected.items())
+    if isinstance(expected, list | tuple) and isinstance(got, list | tuple):
+        return len(got) == len(expected) and all(same(*pair, rtol, atol) for pair in zip(got, expected))
     try:
         return not difference(conform(got, expected), expected, rtol, atol)
     except WrongForm:

@@ -1,6 +1,7 @@
 """Find the written answers in a notebook by its text alone, wherever near its question each was typed."""
 
 import difflib
+import functools
 import re
 from collections.abc import Sequence
 
@@ -78,6 +79,7 @@ def _holds_most(cell: Cell, given: Sequence[str]) -> bool:
     return 2 * kept > sum(map(len, given)) or _is_near(cell.source.strip(), "\n".join(given))
 
 
+@functools.lru_cache(maxsize=4096)  # slow, and most cells are the same in every submission
 def _is_near(text: str, given: str) -> bool:
     """Whether they differ by no more than a typo, such as staff mend between two releases."""
     comparable = SENTENCE <= len(given) <= 1000 and abs(len(text) - len(given)) <= 5
