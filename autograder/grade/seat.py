@@ -46,7 +46,7 @@ class Seat:
             if worker.spoilt:
                 self.close()
         if was_used and worker.stopped and not budget.is_spent:
-            return self.attempt(job, Budget(budget.limit))  # an earlier exercise may be to blame
+            return self.attempt(job, budget)  # an earlier exercise may be to blame
         if worker.exceeded:
             # When that is noticed varies from run to run, and the score must not.
             return Attempt([Outcome(stopped=worker.stopped)], result.failed_statements)

@@ -12,7 +12,7 @@ from autograder.sandbox.limits import MB, Limits
 # Waiting for a core or a disk is the machine's doing. Only Linux tells that apart reliably.
 NOT_IDLE = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP) if sys.platform == "linux" else ()
 MEMORY_SLACK = 64 * MB  # library code counts as resident once it has been used
-OUT_OF_MEMORY = "ran out of memory"
+LONGEST_NAP = 0.25  # seconds; a longer gap between two looks means that the judge itself was held up
 
 
 class Meter:
@@ -54,11 +54,12 @@ class Meter:
                 idle = idle and child.status() not in NOT_IDLE
                 memory += child.memory_full_info().uss
         now, spent = time.monotonic(), max(0.0, cpu - self._cpu)
-        self.seconds += max(spent, now - self._clock) if idle and (NOT_IDLE or not spent) else spent
+        asleep = min(now - self._clock, LONGEST_NAP) if idle and (NOT_IDLE or not spent) else 0.0
+        self.seconds += max(spent, asleep)
         self._cpu, self._clock = cpu, now
 
         if memory > self._limits.memory_mb * MB + MEMORY_SLACK:
-            return f"{OUT_OF_MEMORY} (the limit is {self._limits.memory_mb} MB)"
+            return f"ran out of memory (the limit is {self._limits.memory_mb} MB)"
         try:
             overfull = scratch.is_overfull(self._folder, self._limits.written_mb * MB)
         except OSError:  # it has hidden its files

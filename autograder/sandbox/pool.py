@@ -75,9 +75,15 @@ class Sandbox:
         while not self._closing.wait(WATCH_EVERY):
             for worker in list(self._workers):
                 with suppress(StaffError):  # the thread that is grading meets the same error
-                    if time.monotonic() > self._deadline:
-                        worker.abandon(OUT_OF_TIME)
-                    worker.watch()
+                    self._look_at(worker)
+
+    def _look_at(self, worker: Worker) -> None:
+        if time.monotonic() > self._deadline:
+            worker.abandon(OUT_OF_TIME)
+        try:
+            worker.watch()
+        except Exception as error:  # unwatched, it could run for ever
+            worker.abandon(f"The worker could not be watched: {error!r}.")
 
     def __enter__(self) -> Self:
         return self

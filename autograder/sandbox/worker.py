@@ -83,9 +83,9 @@ class Worker:
         outcome = Outcome()
         try:
             if not self.stopped:
+                self._waiting = True  # also for a worker that has stopped reading
                 if request:
                     wire.send(self._launched.requests, list(request))
-                self._waiting = True
                 outcome = decode_outcome(wire.receive(self._launched.replies, MAX_REPLY))
         except (EOFError, OSError):
             self._note_crash()
@@ -141,6 +141,8 @@ class Worker:
                 self.kill()
             elif self.stopped:
                 return
+            elif time.monotonic() > self._give_up_at:
+                self.abandon("The machine was too busy to finish this exercise.")
             elif excess := self._meter.excess(self._waiting):
                 self.stopped, self.exceeded = excess, True
                 self.kill()
@@ -149,8 +151,6 @@ class Worker:
                 self._kill_at = time.monotonic() + GRACE
                 if hasattr(signal, "SIGUSR1"):
                     psutil.Process(self._launched.pid).send_signal(signal.SIGUSR1)
-            elif time.monotonic() > self._give_up_at:
-                self.abandon("The machine was too busy to finish this exercise.")
 
     def abandon(self, fault: str) -> None:
         """Stop for a reason that is not the student's."""

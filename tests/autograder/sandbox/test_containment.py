@@ -164,6 +164,12 @@ def test_killing_the_judge_leaves_no_worker_and_no_folder(tmp_path):
     wait_until(lambda: not running(marker) and not list((tmp_path / "tmp").iterdir()))
 
 
+def test_a_worker_that_cannot_be_watched_is_not_left_running(toy_grader, monkeypatch):
+    monkeypatch.setattr(meter.Meter, "excess", lambda *_: 1 / 0)
+    result = toy_grader.grade(work(span=span_that("while True: pass")), only=["span"])
+    assert "could not be watched" in result.exercise("span").fault
+
+
 def test_a_fault_in_the_checks_is_the_staffs_and_leaves_no_score(toy_grader):
     key = toy_grader.key
     broken = replace(key.checks["span"], hidden_measure="def measure(output, case):\n    return 1 / 0")
