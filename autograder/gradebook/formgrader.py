@@ -1,9 +1,11 @@
 """Lay out an nbgrader course with our scores in its gradebook, and serve Formgrader on it."""
 
 import json
+import os
 import re
 import secrets
 import shutil
+import sysconfig
 import warnings
 from contextlib import ExitStack, chdir
 from pathlib import Path
@@ -31,6 +33,8 @@ CONFIG = f'c = get_config()\nc.CourseDirectory.course_id = "{COURSE}"\nc.Exchang
 def open_formgrader(out: Path, port: int, browser: bool) -> None:
     """Returns when the TA stops the server."""
     warnings.filterwarnings("ignore", module="nbgrader")  # about its own use of SQLAlchemy
+    # nbgrader runs `alembic` by name, and our environment may not have been activated.
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
     book = Book(out.resolve())
     book.finished_run()
     try:

@@ -39,13 +39,13 @@ def test_exercise_passes_the_audit(name, exercise):
 
 
 @pytest.mark.audit
-@pytest.mark.parametrize("name", map(on_one_worker, ASSIGNMENTS))
+@pytest.mark.parametrize("name", list(map(on_one_worker, ASSIGNMENTS)))
 def test_released_files_are_up_to_date(name):
     assert stale(ASSIGNMENTS[name]) == []
 
 
 @pytest.mark.audit
-@pytest.mark.parametrize("name", map(on_one_worker, ASSIGNMENTS))
+@pytest.mark.parametrize("name", list(map(on_one_worker, ASSIGNMENTS)))
 def test_the_bundle_grades_the_reference_the_starter_and_mistakes(name, tmp_path):
     assignment = ASSIGNMENTS[name]
     bundle, _ = write_bundles(assignment, tmp_path)

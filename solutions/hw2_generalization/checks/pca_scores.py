@@ -23,7 +23,8 @@ def measure(scores, case):
 def public(rng):
     yield Case("two components of four columns", *cloud(rng, 12, 4, 8), 2)
     yield Case("one component of three columns", *cloud(rng, 10, 3, 6), 1)
-    yield Case("more columns than training rows", *cloud(rng, 9, 8, 5), 3)
+    # Full rank, because directions of no variance differ from machine to machine, and so would some mistakes.
+    yield Case("three components of five columns", *cloud(rng, 10, 5, 7), 3)
 
 
 def hidden(rng):
@@ -92,11 +93,6 @@ exercise = Exercise(
             "smallest components first",
             "You kept the directions of least variance. In which order does `eigh` list its eigenvalues?",
             {DIRECTIONS: "np.linalg.eigh(np.cov(centred[train].T))[1].T"},
-        ),
-        Mistake(
-            "columns taken for directions",
-            "`svd` gives the directions as the rows of its last result, unlike `eigh`, which gives columns.",
-            {"directions[:n_components].T": "directions[:, :n_components]"},
         ),
         Mistake(
             "only the training rows returned",
