@@ -51,7 +51,8 @@ def _without_repeats(people: Sequence[Student]) -> list[Student]:
 def _person(row: Row) -> Student:
     parts = [row.get("Last Name"), row.get("First Name")]
     name = row.get("Student", "Name", "Full Name") or ", ".join(filter(None, parts))
-    is_canvas = "Section" in row.cells and bool({"Student", "LastName"} & row.cells.keys())
+    headings = {heading.casefold() for heading in row.cells}
+    is_canvas = "section" in headings and bool({"student", "lastname"} & headings)
     person = Student(
         "",
         name,

@@ -39,6 +39,7 @@ def matched(roster, *students):
         CANVAS,
         "\ufeff" + CANVAS.replace("\n", "\r\n") + ",,,,,\r\n",
         CANVAS.replace("\n", "\r"),
+        CANVAS.replace("Student,", "STUDENT,", 1).replace("Section", "section", 1),
         "sep=;\n" + CANVAS.replace(",", ";").replace("; ", ", ").replace('"', ""),
         CANVAS.replace(",", "\t").replace("\t ", ", "),
         CANVAS + '"Doe, Jane",103,0073,jdoe2,C,\n"Student, Test",9,,x,A,\n',
