@@ -20,7 +20,7 @@ from autograder.errors import StaffError
 from autograder.grade.key import AnswerKey
 from autograder.grade.seat import Job, Seat
 from autograder.grade.work import libraries, statements_of
-from autograder.sandbox.limits import MB, Limits
+from autograder.sandbox.limits import MB
 from autograder.sandbox.pool import Sandbox
 from autograder.sandbox.worker import Budget
 from cpsy_core.checking import plain
@@ -40,7 +40,7 @@ def cache_folder() -> Path:
 
 def sandbox_for(assignment: Assignment, secrets: Sequence[Path] = ()) -> Sandbox:
     """A sandbox with the assignment's limits, which hides the course and `secrets`."""
-    limits = Limits(**assignment.settings.limits.model_dump(exclude={"seconds"}))
+    limits = assignment.settings.limits.beside_time()
     return Sandbox(
         limits, [assignment.course.solutions, cache_folder(), builtin_root() / "solutions", *secrets]
     )
@@ -98,7 +98,7 @@ def build_key(
         seconds=seconds,
         preload=list(preload),
         packages=settings.packages,
-        limits=Limits(**settings.limits.model_dump(exclude={"seconds"})),
+        limits=settings.limits.beside_time(),
         hidden_visibility=settings.hidden_visibility,
         questions=list(assignment.master.questions.values()),
         starter_text=starter_text(assignment),

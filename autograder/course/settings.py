@@ -21,6 +21,9 @@ class LimitSettings(Table):
     processes: int = Field(default=Limits.processes, ge=1)
     written_mb: int = Field(default=Limits.written_mb, ge=1)
 
+    def beside_time(self) -> Limits:
+        return Limits(self.memory_mb, self.processes, self.written_mb)
+
 
 class LateSettings(Table):
     grace_minutes: float = Field(default=0, ge=0, le=1e6)

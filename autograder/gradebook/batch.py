@@ -58,7 +58,7 @@ class Batch:
             finally:
                 self._stopping.set()
                 pool.shutdown(wait=False, cancel_futures=True)
-        points = {name: round(c.public_points + c.hidden_points, 6) for name, c in key.checks.items()}
+        points = {name: check.points for name, check in key.checks.items()}
         return Outline(self.digest, key.title, points, key.questions, key.hidden_visibility)
 
     def _store(self, grader: Grader, submission: Submission) -> None:

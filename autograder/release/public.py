@@ -6,7 +6,6 @@ from typing import Any
 
 from autograder.course.keys import answer_key
 from autograder.course.model import Assignment
-from autograder.release.starter import starter_text
 from cpsy_core.checking.compare import same
 from cpsy_core.checking.frozen import Check, FrozenCase, Outcome
 from cpsy_core.checking.ladder import judge
@@ -16,10 +15,9 @@ INPUT_RTOL, INPUT_ATOL = 1e-5, 1e-7  # inputs are computed too, some in float32
 
 
 def public_checks(assignment: Assignment) -> PublicChecks:
-    checks = {name: check.public_part() for name, check in answer_key(assignment).checks.items()}
-    settings = assignment.settings
-    seconds = {name: assignment.checks(name).exercise.seconds or settings.limits.seconds for name in checks}
-    return PublicChecks(assignment.name, checks, seconds, settings.packages, starter_text(assignment))
+    key = answer_key(assignment)
+    checks = {name: check.public_part() for name, check in key.checks.items()}
+    return PublicChecks(key.assignment, checks, key.seconds, key.packages, key.starter_text)
 
 
 def differences(released: bytes, fresh: PublicChecks) -> list[str]:
