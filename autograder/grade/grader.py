@@ -13,12 +13,12 @@ from autograder.grade import marking
 from autograder.grade.key import AnswerKey
 from autograder.grade.record import ExerciseResult, Result
 from autograder.grade.seat import Job, Seat
-from autograder.grade.work import Work, libraries, module_cells
+from autograder.grade.work import Work, libraries
 from autograder.sandbox.pool import Sandbox
 from autograder.sandbox.worker import Budget
 from cpsy_core.checking.diagnosis import Judged
 from cpsy_core.checking.frozen import Check
-from cpsy_core.checking.notebook import Unreadable, locate
+from cpsy_core.checking.notebook import Unreadable, locate, module_cells
 from cpsy_core.checking.plan import Plan, make_plan
 from cpsy_core.checking.program import Program
 

@@ -17,10 +17,6 @@ class Work:
     flags: list[str] = field(default_factory=list)  # for staff
 
 
-def module_cells(modules: dict[str, str]) -> list[Cell]:
-    return [Cell(f"{name}.py", source) for name, source in modules.items()]
-
-
 def statements_of(source: str, label: str = "script") -> list[Statement]:
     return parse_cell(Cell(label, source)).statements
 

@@ -102,6 +102,10 @@ def read_script(data: bytes, name: str) -> list[Cell]:
     return [Cell(name, "\n".join(lines[start:end]), first_line=start + 1) for start, end in sorted(spans)]
 
 
+def module_cells(modules: dict[str, str]) -> list[Cell]:
+    return [Cell(f"{name}.py", source) for name, source in modules.items()]
+
+
 def _uncommented(match: re.Match[str]) -> str:
     return "\n\n" + "".join(line[2:] + "\n" for line in match[0].split("\n")[2:-1])
 
