@@ -35,12 +35,8 @@ class MoonNetworks:
         rng = np.random.default_rng(seed)
         self.dropout = dropout
         # Networks this small are faster on a CPU than on a GPU.
-        self.weights = [
-            torch.tensor(rng.normal(0, np.sqrt(2 / inputs), (repeats, inputs, units)))
-            .float()
-            .requires_grad_()
-            for inputs, units in pairwise(WIDTHS)
-        ]
+        drawn = [rng.normal(0, np.sqrt(2 / n_in), (repeats, n_in, n_out)) for n_in, n_out in pairwise(WIDTHS)]
+        self.weights = [torch.tensor(start).float().requires_grad_() for start in drawn]
         self.biases = [torch.zeros(repeats, 1, units, requires_grad=True) for units in WIDTHS[1:]]
         self.test_points, self.test_labels = _samples(repeats, 400, rng)
         self.points, true_labels = _samples(repeats, n_points, rng)
@@ -92,6 +88,5 @@ def _samples(repeats: int, n: int, rng: np.random.Generator) -> tuple[np.ndarray
 
 
 def _losses(scores: torch.Tensor, labels: np.ndarray) -> torch.Tensor:
-    return binary_cross_entropy_with_logits(scores, torch.from_numpy(labels).float(), reduction="none").mean(
-        1
-    )
+    targets = torch.from_numpy(labels).float()
+    return binary_cross_entropy_with_logits(scores, targets, reduction="none").mean(dim=1)

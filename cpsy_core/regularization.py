@@ -68,10 +68,8 @@ def train_readout(
         row = [step, readout.weight.norm().item()]
         for inputs, targets in splits:
             scores = readout(inputs)
-            row += [
-                cross_entropy(scores, targets).item(),
-                (scores.argmax(1) == targets).float().mean().item(),
-            ]
+            accuracy = (scores.argmax(1) == targets).float().mean()
+            row += [cross_entropy(scores, targets).item(), accuracy.item()]
         return row
 
     history, recorded = [], log_spaced(steps)

@@ -13,7 +13,9 @@ from matplotlib.patheffects import withStroke
 from matplotlib.ticker import PercentFormatter
 
 from cpsy_core.plots.convolution import accuracy_curves
-from cpsy_core.plots.style import COLOURS, chance_line, panels
+from cpsy_core.plots.style import COLOURS, chance_line, log_axis, panels
+
+CLUB_SIDES = [("o", "sky", "instructor"), ("s", "orange", "officer")]  # marker, colour and leader
 
 
 def _digit(ax: Axes, image: torch.Tensor, across: int) -> list[tuple[float, float]]:
@@ -81,9 +83,7 @@ def learning_from_data(sizes: Sequence[int], centred: Mapping[str, Any], moved: 
     figure, axes = panels(2, height=3.6)
     for ax, curves, title in zip(axes, (centred, moved), ("Centred", "Moved by up to 2 pixels")):
         accuracy_curves(ax, sizes, curves, "Training digits")
-        ax.set_xscale("log")
-        ax.set_xticks(sizes, [f"{size:,}" for size in sizes])
-        ax.minorticks_off()
+        log_axis(ax, sizes, "Training digits")
         ax.set_title(title, fontsize=10)
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=3, frameon=False)
 
@@ -130,9 +130,7 @@ def club(
         networkx.draw_networkx_edges(
             graph, places, list(graph.edges(misplaced)), ax=ax, width=1.5, label="Links of a misplaced member"
         )
-        for value, (shape, colour, name) in enumerate(
-            [("o", "sky", "instructor"), ("s", "orange", "officer")]
-        ):
+        for value, (shape, colour, name) in enumerate(CLUB_SIDES):
             members = [member for member in graph if side[member] == value]
             networkx.draw_networkx_nodes(
                 graph,

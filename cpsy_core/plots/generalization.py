@@ -11,7 +11,7 @@ from matplotlib.ticker import LogLocator, MaxNLocator
 from numpy.polynomial.polynomial import polyval
 
 from cpsy_core.generalization import NOISE_SD, sine
-from cpsy_core.plots.style import COLOURS, GREY, chance_line, panels
+from cpsy_core.plots.style import COLOURS, GREY, chance_line, log_axis, panels
 
 TRAINING, VALIDATION, TEST = COLOURS["blue"], COLOURS["green"], COLOURS["vermilion"]
 MARKERS = "osD^v"
@@ -83,7 +83,7 @@ def accuracy_by_dimension(accuracies: Mapping[int, np.ndarray], n_train: int) ->
     ax.plot(dimensions, test, "s-", color=TEST, label="test")
     chance_line(ax, 0.5)
     ax.axvline(n_train, color=GREY, linestyle=":", label="as many inputs as training points")
-    _log_axis(ax, dimensions, "Input dimensions")
+    log_axis(ax, dimensions, "Input dimensions")
     ax.set(ylabel="Accuracy (fraction correct)", ylim=(0.45, 1.02), title="Simulated points")
     ax.legend(fontsize=9, loc="center left")
 
@@ -142,7 +142,7 @@ def validation_curve(scores: Mapping[int, np.ndarray], chosen: int, test: float,
     ax.plot(settings, folds.mean(axis=1), "o-", color=VALIDATION, label="mean of the folds")
     ax.plot(chosen, test, "*", color=TEST, markersize=14, label=f"test, used once: {test:.2f}")
     chance_line(ax, chance)
-    _log_axis(ax, settings, "Principal components kept")
+    log_axis(ax, settings, "Principal components kept")
     ax.set(ylabel="Accuracy (fraction correct)", ylim=(0, 1))
     ax.legend(fontsize=9, loc="upper left")
 
@@ -155,7 +155,7 @@ def optimism(winners: Mapping[int, np.ndarray], n_choosing: int, chance: float) 
     ax.plot(counts, choosing, "o-", color=VALIDATION, label=f"on the {n_choosing} images that chose it")
     ax.plot(counts, fresh, "s-", color=TEST, label="on fresh images")
     ax.fill_between(counts, fresh, choosing, color=GREY, alpha=0.15, label="optimism")
-    _log_axis(ax, counts, "Readouts tried")
+    log_axis(ax, counts, "Readouts tried")
     ax.set(ylabel="Winner's accuracy (fraction correct)", title=f"Chance is {chance:.3f}")
     ax.legend()
 
@@ -196,7 +196,7 @@ def interval_widths(intervals: Mapping[int, np.ndarray], overall: float) -> None
         right.annotate(f"{width:.2f}", (size, width), (3, 5), textcoords="offset points", fontsize=9)
     right.set(ylabel="Mean width (fraction correct)", ylim=(0, 1.15 * widths.max()), title="Interval width")
     for ax in (left, right):
-        _log_axis(ax, list(intervals), "Test images, n")
+        log_axis(ax, list(intervals), "Test images, n")
         ax.legend(fontsize=9)
 
 
@@ -216,7 +216,7 @@ def few_shot_curves(accuracies: Mapping[str, Mapping[int, float]]) -> None:
     figure, ax = panels(width=7.5, height=3.6)
     for marker, (name, curve) in zip(MARKERS, accuracies.items()):
         ax.plot(list(curve), list(curve.values()), marker=marker, label=name)
-        _log_axis(ax, list(curve), "Examples of each object")
+        log_axis(ax, list(curve), "Examples of each object")
     chance_line(ax, 0.5)
     ax.set(ylabel="Accuracy (fraction correct)", ylim=(0.45, 1.02))
     figure.legend(loc="outside right center", fontsize=9)
@@ -240,12 +240,6 @@ def shape_choices(image: np.ndarray, biases: Mapping[str, float], individuals: S
 def _true_curve(ax: Axes, grid: np.ndarray) -> None:
     ax.plot(grid, sine(grid), "--", color="black", linewidth=1, label="true curve")
     ax.set(xlabel="x", ylim=(-2.2, 2.2))
-
-
-def _log_axis(ax: Axes, ticks: Sequence[int], label: str) -> None:
-    ax.set(xscale="log", xlabel=label)
-    ax.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
-    ax.minorticks_off()
 
 
 def _interval_bars(ax: Axes, intervals: Mapping[str, Interval], colour: str) -> None:

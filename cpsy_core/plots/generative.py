@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from cpsy_core.plots.style import COLOURS, GREY, chance_line, panels
+from cpsy_core.plots.style import COLOURS, DASHES, GREY, as_array, chance_line, panels
 
-DASHES = ("-", "--", "-.", ":")
 # One for each digit: the house colours without the faint yellow, and olive, wine and indigo from Paul Tol.
 DIGIT_COLOURS = (
     "#999933",
@@ -25,24 +24,19 @@ DIGIT_COLOURS = (
 )
 
 
-def _array(values: Any) -> np.ndarray:
-    return np.asarray(values.detach().cpu() if hasattr(values, "detach") else values)
-
-
 def _mosaic(ax: Axes, images: Any, columns: int) -> None:
     """Images side by side, on one scale from black at 0 to white at 1."""
-    pixels = _array(images)
+    pixels = as_array(images)
     side = math.isqrt(pixels.shape[-1])
     tiles = np.pad(pixels.reshape(-1, columns, side, side), [(0, 0), (0, 0), (1, 1), (1, 1)])
-    ax.imshow(
-        np.vstack([np.hstack(row) for row in tiles]), cmap="gray", vmin=0, vmax=1, interpolation="nearest"
-    )
+    mosaic = np.vstack([np.hstack(row) for row in tiles])
+    ax.imshow(mosaic, cmap="gray", vmin=0, vmax=1, interpolation="nearest")
     ax.set(xticks=[], yticks=[])
 
 
 def strips(rows: Mapping[str, Any], title: str, columns: Sequence[str] = ()) -> None:
     """A labelled row of images for each entry, with `columns` written underneath."""
-    images = np.stack([_array(row) for row in rows.values()])
+    images = np.stack([as_array(row) for row in rows.values()])
     n_rows, n_columns = images.shape[:2]
     _, ax = panels(width=2.9 + 0.7 * n_columns, height=0.9 + 0.7 * n_rows, layout="compressed")
     _mosaic(ax, images, n_columns)
@@ -66,9 +60,7 @@ def _code_map(ax: Axes, codes: np.ndarray, labels: np.ndarray) -> None:
     """Each image is drawn as its label, so that colour is never the only cue. Ringed digits mark medians."""
     for digit in np.unique(labels):
         points, colour = codes[labels == digit, :2], DIGIT_COLOURS[digit % 10]
-        ax.scatter(
-            points[:50, 0], points[:50, 1], marker=rf"$\mathbf{{{digit}}}$", s=36, linewidths=0, color=colour
-        )
+        ax.scatter(*points[:50].T, marker=rf"$\mathbf{{{digit}}}$", s=36, linewidths=0, color=colour)
         x, y = np.median(points, axis=0)
         # All rings lie under all their digits, so that close medians cannot hide each other.
         ax.plot(x, y, "o", color="white", markeredgecolor=colour, markeredgewidth=1.5, markersize=14)
@@ -80,11 +72,11 @@ def code_maps(codes: Mapping[str, Any], labels: np.ndarray, marked: Mapping[str,
     """`marked` names rows of the codes to point out."""
     figure, axes = panels(len(codes), width=5.6, height=5.6, squeeze=False)
     for ax, (name, points) in zip(axes.flat, codes.items()):
-        _code_map(ax, _array(points), labels)
+        _code_map(ax, as_array(points), labels)
         for index, (label, row) in enumerate(marked.items()):
             shape, size = [("^", 11), ("D", 9)][index % 2]
             ax.plot(
-                *_array(points)[row, :2],
+                *as_array(points)[row, :2],
                 shape,
                 color=COLOURS["yellow"],
                 markeredgecolor="black",
@@ -102,7 +94,7 @@ def codes_and_prior(codes: Mapping[str, Any]) -> None:
     _, axes = panels(len(codes), width=4.8, sharey=True, squeeze=False)
     for ax, (name, points) in zip(axes.flat, codes.items()):
         ax.axhspan(-1.96, 1.96, color=GREY, alpha=0.2, linewidth=0, label="95% of draws from the prior")
-        ax.violinplot(_array(points), showextrema=False, showmedians=True, widths=0.8)
+        ax.violinplot(as_array(points), showextrema=False, showmedians=True, widths=0.8)
         ax.set(title=name, xlabel="Dimension of the code")
     axes[0, 0].set_ylabel("Codes of the training digits")
     axes[0, -1].legend(frameon=False)
@@ -110,8 +102,8 @@ def codes_and_prior(codes: Mapping[str, Any]) -> None:
 
 def code_and_drawing(codes: Any, labels: np.ndarray, point: Any, drawing: Any) -> None:
     _, (plane, picture) = panels(2, width=3.8, height=3.8, width_ratios=[3, 2])
-    _code_map(plane, _array(codes), labels)
-    plane.plot(*_array(point), "*", color="white", markeredgecolor="black", markersize=18, zorder=5)
+    _code_map(plane, as_array(codes), labels)
+    plane.plot(*as_array(point), "*", color="white", markeredgecolor="black", markersize=18, zorder=5)
     plane.set_title("Codes of held-out digits")
     _mosaic(picture, drawing, 1)
     picture.set_title("Decoded at the star")
@@ -120,7 +112,7 @@ def code_and_drawing(codes: Any, labels: np.ndarray, point: Any, drawing: Any) -
 def generator_signal(logits: Any, slopes: Mapping[str, Any]) -> None:
     _, ax = panels(width=5.5)
     for index, (name, values) in enumerate(slopes.items()):
-        ax.plot(_array(logits), np.abs(_array(values)), DASHES[index % 4], label=name)
+        ax.plot(as_array(logits), np.abs(as_array(values)), DASHES[index % 4], label=name)
     ax.set(xlabel="Logit of a fake (left: caught; right: taken for real)", ylabel="Size of the loss's slope")
     ax.set_title("What the generator has to learn from")
     ax.set_ylim(0, 1.3)
@@ -152,10 +144,9 @@ def game_history(real: np.ndarray, fakes: Mapping[int, np.ndarray], losses: np.n
     """`fakes` holds generated temperatures by step, and `losses` is (steps, 2), the discriminator's first."""
     _, (spread, loss) = panels(2, width=5.2)
     low, middle, high = np.percentile(list(fakes.values()), [10, 50, 90], axis=1)
-    spread.fill_between(
-        list(fakes), low, high, color=COLOURS["orange"], alpha=0.3, label="generated: 10 to 90%"
-    )
-    spread.plot(list(fakes), middle, color=COLOURS["orange"], label="median")
+    steps, colour = list(fakes), COLOURS["orange"]
+    spread.fill_between(steps, low, high, color=colour, alpha=0.3, label="generated: 10 to 90%")
+    spread.plot(steps, middle, color=colour, label="median")
     levels = np.percentile(real, [10, 50, 90])
     spread.hlines(levels, 0, max(fakes), color=COLOURS["blue"], linestyle="--", label="real")
     spread.set(xlabel="Step", ylabel="Daily mean (°C)", ymargin=0.25)
@@ -169,14 +160,13 @@ def game_history(real: np.ndarray, fakes: Mapping[int, np.ndarray], losses: np.n
 def class_counts(counts: Mapping[str, Any]) -> None:
     """The band is where 95% of counts would fall if every class were equally likely."""
     _, axes = panels(len(counts), width=3.7, squeeze=False)
-    tallest = max(_array(values).max() / _array(values).mean() for values in counts.values())
+    tallest = max(as_array(values).max() / as_array(values).mean() for values in counts.values())
     for ax, (name, values) in zip(axes.flat, counts.items()):
-        heights = _array(values)
+        heights = as_array(values)
         even = heights.mean()
         margin = 1.96 * math.sqrt(even * (1 - 1 / len(heights)))
-        ax.axhspan(
-            even - margin, even + margin, color=GREY, alpha=0.25, linewidth=0, label="even, ± chance (95%)"
-        )
+        band = even - margin, even + margin
+        ax.axhspan(*band, color=GREY, alpha=0.25, linewidth=0, label="even, ± chance (95%)")
         ax.bar_label(ax.bar(range(len(heights)), heights, width=0.6, color=COLOURS["sky"]), fontsize=8)
         ax.set(
             title=f"{name}: {heights.sum():,.0f} images",

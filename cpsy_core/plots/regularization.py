@@ -8,11 +8,10 @@ from matplotlib.colors import LinearSegmentedColormap
 
 from cpsy_core.generalization import NOISE_SD, sine
 from cpsy_core.moons import MoonNetworks
-from cpsy_core.plots.style import COLOURS, GREY, chance_line, panels
+from cpsy_core.plots.style import COLOURS, DASHES, GREY, chance_line, panels
 from cpsy_core.regularization import ReadoutRun
 
 TRAINING, HELD_OUT, CHOSEN = COLOURS["blue"], COLOURS["vermilion"], COLOURS["green"]
-LINE_STYLES = ("-", "--", "-.", ":")
 
 
 def curves(x: np.ndarray, y: np.ndarray, models: Mapping[str, Callable[[np.ndarray], np.ndarray]]) -> None:
@@ -49,7 +48,7 @@ def two_paths(steps: np.ndarray, by_steps: np.ndarray, lambdas: np.ndarray, by_l
 
 def weight_growth(runs: Mapping[str, ReadoutRun]) -> None:
     _, (norm, train, test) = panels(3, width=3.8)
-    for (name, run), style in zip(runs.items(), LINE_STYLES):
+    for (name, run), style in zip(runs.items(), DASHES):
         norm.semilogx(run.steps, run.norm, style, label=name)
         train.loglog(run.steps, run.train_loss, style)
         test.semilogx(run.steps, run.test_loss, style)
@@ -140,9 +139,8 @@ def _boundary(ax: Axes, run: MoonNetworks) -> None:
     ax.contourf(across, up, probability, np.linspace(-1e-6, 1 + 1e-6, 12), cmap=shades, alpha=0.4)
     points, labels = run.points[0], run.labels[0]
     for label, marker in enumerate("o^"):
-        ax.plot(
-            *points[labels == label].T, marker, color=colours[label], markersize=4, label=f"label {label}"
-        )
+        x, y = points[labels == label].T
+        ax.plot(x, y, marker, color=colours[label], markersize=4, label=f"label {label}")
     ax.plot(*points[run.flipped].T, "ko", markersize=8, fillstyle="none", mew=0.7, label="label flipped")
 
 

@@ -6,9 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from cpsy_core.data import Temperatures
-from cpsy_core.plots.style import COLOURS, GREY, chance_line, panels
+from cpsy_core.plots.style import COLOURS, DASHES, GREY, chance_line, log_axis, panels
 
-DASHES = ("-", "--", "-.", ":")
 RMSE = "Test RMSE (°C)"
 # A model has one colour in every figure. The forecasters start as the recall task's first two networks do.
 MODEL_COLOURS = {
@@ -74,9 +73,8 @@ def error_by_length(
     for index, (name, values) in enumerate(errors.items()):
         ax.semilogx(lengths, values, "os"[index % 2] + DASHES[index % 4], color=_colour(name), label=name)
     chance_line(ax, persistence, "persistence")
-    ax.set_xticks(lengths, [str(length) for length in lengths])
-    ax.minorticks_off()
-    ax.set(xlabel="Days that the network reads", ylabel=RMSE, title=f"Trained on {trained_on} days only")
+    log_axis(ax, lengths, "Days that the network reads")
+    ax.set(ylabel=RMSE, title=f"Trained on {trained_on} days only")
     ax.legend()
 
 

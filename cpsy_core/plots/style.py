@@ -37,6 +37,7 @@ COLOURS: dict[Any, str] = Palette(
     yellow="#F0E442",
 )
 GREY = "#666666"
+DASHES = ("-", "--", "-.", ":")
 
 
 def panels(
@@ -57,6 +58,18 @@ def panels(
 def chance_line(ax: Axes, level: float, label: str = "chance") -> Line2D:
     """A dashed horizontal line, which `ax.legend()` lists under `label`."""
     return ax.axhline(level, color=GREY, linestyle="--", linewidth=1, label=label, zorder=1)
+
+
+def log_axis(ax: Axes, ticks: Sequence[int], label: str) -> None:
+    """A logarithmic x axis, marked at `ticks` only."""
+    ax.set(xscale="log", xlabel=label)
+    ax.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
+    ax.minorticks_off()
+
+
+def as_array(values: Any) -> np.ndarray:
+    """Also of a tensor that has a gradient or is on a GPU."""
+    return np.asarray(values.detach().cpu() if hasattr(values, "detach") else values)
 
 
 def image_grid(
@@ -100,7 +113,7 @@ def image_grid(
 
 
 def _channels_last(image: Any) -> np.ndarray:
-    array = np.asarray(image.detach().cpu() if hasattr(image, "detach") else image)
+    array = as_array(image)
     if array.ndim == 3 and array.shape[0] in (1, 3) and array.shape[2] not in (1, 3):
         array = np.moveaxis(array, 0, -1)
     return array[..., 0] if array.ndim == 3 and array.shape[2] == 1 else array

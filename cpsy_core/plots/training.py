@@ -6,12 +6,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from cpsy_core.plots.style import COLOURS, GREY, chance_line, panels
+from cpsy_core.plots.style import COLOURS, DASHES, GREY, chance_line, panels
 from cpsy_core.training import Examples, Neuron
 
 Curves = Mapping[str, ArrayLike]
 Paths = Mapping[str, np.ndarray]  # each is (steps + 1, 2): the weights at the start and after each step
-LINE_STYLES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)))
+LINE_STYLES = (*DASHES, (0, (5, 1, 1, 1, 1, 1)))
 
 
 def _lines(ax: Axes, curves: Curves, first: int = 1) -> None:
@@ -184,10 +184,8 @@ def sweep(
         marker, text = ("o", f"{loss:.2f}") if np.isfinite(loss) else ("X", "diverged")
         final.plot(rate, min(loss, top), marker, color=COLOURS[index], markersize=9)
         final.annotate(text, (rate, min(loss, top)), (0, 8), textcoords="offset points", ha="center")
-    final.set(
-        xscale="log", ylim=(0, 1.12 * top), xlabel="learning rate", ylabel="final validation loss (nats)"
-    )
-    final.margins(x=0.12)
+    final.set(xscale="log", ylim=(0, 1.12 * top), xmargin=0.12)
+    final.set(xlabel="learning rate", ylabel="final validation loss (nats)")
     chance_line(training, np.log(n_classes), "guessing")
     chance_line(final, np.log(n_classes), "guessing")
     training.legend(title="learning rate", fontsize=8, loc="upper right", ncols=3)

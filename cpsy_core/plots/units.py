@@ -6,9 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from cpsy_core.data import SimpleCells
-from cpsy_core.plots.style import COLOURS, GREY, chance_line, image_grid, panels
+from cpsy_core.plots.style import COLOURS, DASHES, GREY, chance_line, image_grid, panels
 
-LINE_STYLES = ("-", "--", "-.", ":")
 Ablation = tuple[float, np.ndarray]  # the selective drop and the random drops
 
 
@@ -51,7 +50,7 @@ def four_phases(phases: np.ndarray, responses: Mapping[str, np.ndarray]) -> None
 
 def phase_curves(phases: np.ndarray, responses: Mapping[str, np.ndarray]) -> None:
     _, ax = panels(width=6.5)
-    for style, (name, values) in zip(LINE_STYLES, responses.items()):
+    for style, (name, values) in zip(DASHES, responses.items()):
         ax.plot(np.degrees(phases), values / np.max(values), style, label=name)
     ax.set(xlabel="phase of the grating (degrees)", ylabel="response / largest response")
     ax.set_xticks(range(0, 361, 90))
@@ -101,9 +100,8 @@ def shapes(cells: SimpleCells, nx: np.ndarray, ny: np.ndarray, name: str, limit:
     if beyond.any():
         edge = np.minimum([nx[beyond], ny[beyond]], limit)
         ax.scatter(*edge, marker="^", label=f"{beyond.sum()} of them beyond the axes", **hollow)
-    ax.set(
-        xlabel="$n_x$: width across the stripes (cycles)", ylabel="$n_y$: length along the stripes (cycles)"
-    )
+    ax.set_xlabel("$n_x$: width across the stripes (cycles)")
+    ax.set_ylabel("$n_y$: length along the stripes (cycles)")
     ax.set(xlim=(0, limit + 0.04), ylim=(0, limit + 0.04), aspect="equal")
     figure.legend(loc="outside upper center", ncols=2, fontsize=9)
 
@@ -126,7 +124,7 @@ def selectivity(populations: Mapping[str, Mapping[str, np.ndarray]]) -> None:
     highest = max(np.max(indices) for groupings in populations.values() for indices in groupings.values())
     bins = np.linspace(0, highest, 26)
     for ax, (name, groupings) in zip(axes.flat, populations.items()):
-        for style, (grouping, indices) in zip(LINE_STYLES, groupings.items()):
+        for style, (grouping, indices) in zip(DASHES, groupings.items()):
             label = f"{grouping}: median {np.median(indices):.2f}"
             ax.hist(indices, bins, histtype="step", linestyle=style, linewidth=1.8, label=label)
         ax.set(xlabel="selectivity index", ylabel="units", title=name)
@@ -162,7 +160,7 @@ def ablations(results: Mapping[str, Mapping[str, Ablation]]) -> None:
 
 def redundancy(counts: Sequence[int], accuracies: Mapping[str, np.ndarray], chance: float) -> None:
     _, ax = panels(width=5.5)
-    for marker, style, (kind, values) in zip("os", LINE_STYLES, accuracies.items()):
+    for marker, style, (kind, values) in zip("os", DASHES, accuracies.items()):
         ax.plot(counts, values, marker=marker, linestyle=style, label=f"{kind} readout")
     chance_line(ax, chance)
     ax.set(xlabel="identical selective units removed", ylabel="held-out accuracy", xticks=counts)
