@@ -1,5 +1,7 @@
 """Images with the shape of one thing and the texture of another, and what observers called them."""
 
+import fnmatch
+
 import numpy as np
 import pandas as pd
 from PIL import Image
@@ -19,9 +21,7 @@ def cue_conflict_trials() -> Trials:
     """
     if settings.is_simulated():
         return stand_ins.trials()
-    names = [
-        name for name in registry().registry if name.startswith("geirhos2019/") and name.endswith(".csv")
-    ]
+    names = fnmatch.filter(registry().registry, "geirhos2019/*.csv")
     trials = pd.concat([pd.read_csv(fetch(name), keep_default_na=False) for name in names], ignore_index=True)
     table = pd.DataFrame(
         {

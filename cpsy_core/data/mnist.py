@@ -13,19 +13,20 @@ from cpsy_core.data.sets import Digits
 SIZE = 16
 LECTURE_DIGITS = 20_000
 CLEAR_FOUR = 4373  # its place among the shuffled packaged digits
+STAND_IN = "20,000 digits, made of noisy copies of 5,000"
 
 
 def digits() -> Digits:
     """5,000 MNIST digits, or the lecture's 20,000 with CPSY_LECTURE_DATA=1."""
     images, labels = _packaged()
     model_four = images[CLEAR_FOUR]
-    simulated = False
-    if settings.switch("CPSY_LECTURE_DATA"):
-        simulated = settings.is_simulated()
-        images, labels = _noisy_copies(images, labels) if simulated else _downloaded()
-    citation = (
-        declare_simulated("20,000 digits, made of noisy copies of 5,000") if simulated else cite("mnist")
-    )
+    wants_lectures = settings.switch("CPSY_LECTURE_DATA")
+    simulated = wants_lectures and settings.is_simulated()
+    if simulated:
+        images, labels = _noisy_copies(images, labels)
+    elif wants_lectures:
+        images, labels = _downloaded()
+    citation = declare_simulated(STAND_IN) if simulated else cite("mnist")
     n_train = len(images) * 4 // 5
     fours = images[n_train:][labels[n_train:] == 4]
     return Digits(

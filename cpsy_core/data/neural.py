@@ -12,6 +12,7 @@ from cpsy_core.data.files import fetch
 from cpsy_core.data.own_recordings import read_recordings
 from cpsy_core.data.sets import Recordings
 
+IT_NAME, V4_NAME = "Macaque IT (Majaj 2015)", "Macaque V4 (Cowley 2023)"
 PICTURED_OBJECTS = (
     "bear",
     "ELEPHANT_M",
@@ -35,7 +36,7 @@ def recordings() -> Recordings:
         return stand_ins.recordings()
     table = _image_table()
     rows = table[table["var"] == "V3"]
-    return Recordings("Macaque IT (Majaj 2015)", _it(rows), *_labels(rows), citation=cite("majaj2015"))
+    return Recordings(IT_NAME, _it(rows), *_labels(rows), citation=cite("majaj2015"))
 
 
 def pictured_recordings() -> Recordings:
@@ -51,9 +52,7 @@ def pictured_recordings() -> Recordings:
     if settings.is_simulated():
         return stand_ins.pictured_recordings("IT", n_sites=168)
     rows = _pictured_rows()
-    return Recordings(
-        "Macaque IT (Majaj 2015)", _it(rows), *_labels(rows), _images(), citation=cite("pictured_it")
-    )
+    return Recordings(IT_NAME, _it(rows), *_labels(rows), _images(), citation=cite("pictured_it"))
 
 
 def v4_recordings() -> Recordings:
@@ -64,13 +63,7 @@ def v4_recordings() -> Recordings:
     if settings.is_simulated():
         return stand_ins.pictured_recordings("V4", n_sites=50)
     responses = np.load(fetch("cowley2023/responses_210325.npy")).T.astype(float, order="C")
-    return Recordings(
-        "Macaque V4 (Cowley 2023)",
-        responses,
-        *_labels(_pictured_rows()),
-        _images(),
-        citation=cite("cowley2023"),
-    )
+    return Recordings(V4_NAME, responses, *_labels(_pictured_rows()), _images(), citation=cite("cowley2023"))
 
 
 def _image_table() -> pd.DataFrame:

@@ -73,9 +73,8 @@ def _draw(
     outline: np.ndarray, shade: float, pose: np.ndarray, size: int, rng: np.random.Generator
 ) -> np.ndarray:
     x, y, scale, turn = pose
-    corners = size * (
-        0.5 + 0.5j + 0.12 * (x + 1j * y) + (0.34 + 0.08 * scale) * np.exp(0.5j * turn) * outline
-    )
+    centre = 0.5 + 0.5j + 0.12 * (x + 1j * y)
+    corners = size * (centre + (0.34 + 0.08 * scale) * np.exp(0.5j * turn) * outline)
     clouds = rng.integers(100, 156, (8, 8), dtype=np.uint8)
     canvas = Image.fromarray(clouds).resize((size, size), Image.Resampling.BICUBIC)
     ImageDraw.Draw(canvas).polygon([(z.real, z.imag) for z in corners], fill=round(255 * shade), outline=0)

@@ -108,9 +108,8 @@ def test_a_failed_download_gives_advice_that_works(publish, mock_host, empty_cac
     mock_host.replies[f"/{NAME}"] = reply
     with pytest.raises(data.DataUnavailable, match=cause) as error:
         files.fetch(NAME)
-    assert f"from\n    {mock_host.address}/{NAME}\nand save it as\n    {empty_cache / NAME}\n" in str(
-        error.value
-    )
+    advice = f"from\n    {mock_host.address}/{NAME}\nand save it as\n    {empty_cache / NAME}\n"
+    assert advice in str(error.value)
     assert not [path for path in empty_cache.rglob("*") if path.is_file()]
     save(empty_cache / NAME, CONTENT)
     assert files.fetch(NAME).read_bytes() == CONTENT
@@ -145,7 +144,9 @@ def test_alexnets_filters_in_cpsy_data_take_precedence(empty_cache, tmp_path, mo
     monkeypatch.setenv("CPSY_DATA", str(tmp_path))
     path = save(tmp_path / "alexnet/conv1.npz", b"")
     np.savez(path, weight=np.full((96, 3, 11, 11), 0.5), bias=np.zeros(96))
-    assert data.alexnet_filters().weights.sum() == 0.5 * 96 * 3 * 11 * 11
+    filters = data.alexnet_filters()
+    assert filters.weights.sum() == 0.5 * 96 * 3 * 11 * 11
+    assert "own copy, alexnet/conv1.npz" in filters.citation
     np.savez(path, weight=np.zeros((11, 11, 3, 96)), bias=np.zeros(96))
     with pytest.raises(data.DataUnavailable, match=r"'weight', shape \(n, 3, 11, 11\)"):
         data.alexnet_filters()

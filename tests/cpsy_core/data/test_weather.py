@@ -22,9 +22,8 @@ def _beirut_from_the_mock(mock_host, monkeypatch):
 def reply(null=(), absent=()):
     kept = [day for day in range(len(DAYS)) if day not in absent]
     values = [None if day in null else RAMP[day] for day in kept]
-    return json.dumps(
-        {"daily": {"time": DAYS[kept].astype(str).tolist(), "temperature_2m_mean": values}}
-    ).encode()
+    daily = {"time": DAYS[kept].astype(str).tolist(), "temperature_2m_mean": values}
+    return json.dumps({"daily": daily}).encode()
 
 
 def test_beirut_is_requested_once_and_then_cached(mock_host, monkeypatch):
