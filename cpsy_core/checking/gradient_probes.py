@@ -1,5 +1,6 @@
 """For probes of torch code: turn a case's arrays into tensors, and see which gradients come back."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,26 @@ from cpsy_core.checking import require
 
 
 def tracked(**arrays: np.ndarray) -> dict[str, torch.Tensor]:
-    """Tensors that record gradients, by name."""
-    return {name: torch.from_numpy(array).requires_grad_() for name, array in arrays.items()}
+    """float32 tensors that record gradients, by name."""
+    return {name: torch.from_numpy(array).float().requires_grad_() for name, array in arrays.items()}
+
+
+def call_on_copies(answer: Callable[..., Any], *tensors: torch.Tensor) -> Any:
+    """Copies, so that an answer which works in place is told so, and not given autograd's error."""
+    copies = [tensor.clone() for tensor in tensors]
+    result = answer(*copies)
+    require(all(map(torch.equal, copies, tensors)), "Your code changed one of its arguments.")
+    return result
+
+
+def gradients_of_sum(output: Any, tensors: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
+    """The gradient of `output.sum()` for each tensor, to be compared as it is. Zeros where none arrives."""
+    require(
+        torch.is_tensor(output) and output.requires_grad,
+        "Return a tensor through which gradients can flow: use torch operations throughout.",
+    )
+    each = torch.autograd.grad(output.sum(), list(tensors.values()), materialize_grads=True)
+    return {f"gradient of {name}": gradient for name, gradient in zip(tensors, each)}
 
 
 def gradients(output: Any, tensors: dict[str, torch.Tensor], as_lengths: bool = False) -> dict[str, Any]:

@@ -13,8 +13,8 @@
 # - write the loss and the gradients of a network with one hidden layer, in NumPy;
 # - train a network in PyTorch, choose its learning rate, and stop it in time.
 #
-# **Time:** about 4 to 5 hours. Part 1 (optimisers) takes 2 hours, Part 2 (networks) 1.5 and Part 3 (PyTorch)
-# 1.
+# **Time:** about 4 to 5 hours. Part 1 (optimisers) takes 2 hours, Part 2 (networks) 1.5 hours
+# and Part 3 (PyTorch) 1 hour.
 #
 # **In every exercise,** leave the arrays that you are given unchanged and return new ones. On an array,
 # `x -= step` overwrites the caller's values, and `x = x - step` does not.
@@ -857,9 +857,8 @@ def sgd_run(rate, seed=0):
 
 chosen_rate, sweep_losses = sweep_learning_rates(sgd_run, SWEEP_RATES)
 plots.sweep(sweep_curves, dict(zip(SWEEP_RATES, sweep_losses)), n_classes)
-print(
-    f"Best rate: {chosen_rate:g}. Its test accuracy: {evaluate(sweep_models[chosen_rate], test_set)[1]:.2f}"
-)
+chosen_accuracy = evaluate(sweep_models[chosen_rate], test_set)[1]
+print(f"Best rate: {chosen_rate:g}. Its test accuracy: {chosen_accuracy:.2f}")
 
 # %% [markdown] written="sweep" points=2
 # Describe each of the four runs in a few words. The lowest and the highest rate both give a useless network:

@@ -1,3 +1,5 @@
+"""This notebook's results beside the lecture's."""
+
 import numpy as np
 
 from autograder.findings import Finding

@@ -424,10 +424,8 @@ def nested_cv(
 shuffled_response = np.random.default_rng(0).permutation(response)
 nested_prediction, nested_lambdas = nested_cv(features, response, lambdas, folds)
 control_prediction, control_lambdas = nested_cv(features, shuffled_response, lambdas, folds)
-nested_r2, control_r2 = (
-    r_squared(response, nested_prediction),
-    r_squared(shuffled_response, control_prediction),
-)
+nested_r2 = r_squared(response, nested_prediction)
+control_r2 = r_squared(shuffled_response, control_prediction)
 plots.predicted_against_recorded(
     {
         f"Site {site}: $R^2$ = {nested_r2:.2f}": (response, nested_prediction),
@@ -678,7 +676,7 @@ photo_rng = np.random.default_rng(0)
 copies = np.stack([flower()] * 5)
 altered = random_crop(random_flip(copies, photo_rng), 100, photo_rng)
 altered = recolour(altered, photo_rng.uniform(0, 1.5, 5), photo_rng.uniform(0.6, 1.4, 5))
-photo_figure = image_grid([copies[0], *altered], ["original", *["altered"] * 5])
+_ = image_grid([copies[0], *altered], ["original", *["altered"] * 5])
 
 # %% [markdown]
 # Do they help? A small network learns handwritten digits from only 500 examples, in two experiments.

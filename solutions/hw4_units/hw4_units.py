@@ -33,9 +33,8 @@ from cpsy_core.plots import units as plots
 
 # %%
 alexnet = data.alexnet_filters()
-alexnet_name = alexnet.name.partition(" (")[0]  # without the source of the weights
 grey_filters = alexnet.weights.mean(axis=1)
-plots.fields(list(alexnet.weights), title=f"{alexnet_name}: {len(alexnet.weights)} first-layer filters")
+plots.fields(list(alexnet.weights), title=f"{alexnet.name}: {len(alexnet.weights)} first-layer filters")
 
 # %% [markdown]
 # ## Part 1. A stimulus and a model of a receptive field
@@ -192,9 +191,8 @@ SIZE, FREQUENCY = 41, 0.125
 
 
 def toy_gabor(nx, ny, degrees=0.0, phase=0.0):
-    return gabor(
-        (SIZE, SIZE), 1.0, 20, 20, nx / FREQUENCY, ny / FREQUENCY, FREQUENCY, np.radians(degrees), phase
-    )
+    sigma_x, sigma_y = nx / FREQUENCY, ny / FREQUENCY
+    return gabor((SIZE, SIZE), 1.0, 20, 20, sigma_x, sigma_y, FREQUENCY, np.radians(degrees), phase)
 
 
 def by_phase(field, phases):
@@ -245,7 +243,7 @@ plots.phase_curves(all_phases, model_cells)
 #
 # `responses` holds floats that are not negative, with one row per unit (there may be only one) and one column
 # per orientation. A **silent** unit, whose responses are all 0, gets 0. Every other unit gets the formula,
-# however weakly it responds.
+# also a weak one, whose responses may be as small as 0.001.
 
 
 # %%
@@ -272,7 +270,7 @@ def osi(responses: np.ndarray) -> np.ndarray:
 # 1. The half level is $(r_{\max} + r_{\min}) / 2$.
 # 2. From the highest sample, walk in one direction to the **first** sample at or below that level. Join it to
 #    the sample before it by a straight line, and find how far from the highest sample that line meets the
-#   level.
+#    level.
 # 3. Do the same in the other direction. Return the mean of the two distances, in **degrees**.
 #
 # A flat curve, whose samples are all equal, gets 90. If samples tie for the highest, start from any of them.
@@ -338,7 +336,7 @@ filter_widths = np.array([bandwidth(curve) for curve in filter_curves])
 by_osi = np.argsort(-filter_osi)[np.linspace(0, len(filter_osi) - 1, 6).astype(int)]
 filter_titles = [f"filter {i}\nOSI {filter_osi[i]:.2f}, {filter_widths[i]:.0f}°" for i in by_osi]
 plots.tuning(list(grey_filters[by_osi]), thetas, filter_curves[by_osi], filter_titles)
-plots.index_and_width(filter_osi, filter_widths, alexnet_name)
+plots.index_and_width(filter_osi, filter_widths, alexnet.name)
 
 # %% [markdown] written="index_and_width" points=3
 # Compare toy units A and C by OSI and by bandwidth. What about their receptive fields explains the
@@ -476,8 +474,8 @@ plots.fits(
 # %%
 v1 = data.v1_simple_cells()
 good = filter_r2 > 0.75
-plots.shapes(v1, filter_nx[good], filter_ny[good], alexnet_name)
-for name, nx, ny in [("V1", v1.nx, v1.ny), (alexnet_name, filter_nx[good], filter_ny[good])]:
+plots.shapes(v1, filter_nx[good], filter_ny[good], alexnet.name)
+for name, nx, ny in [("V1", v1.nx, v1.ny), (alexnet.name, filter_nx[good], filter_ny[good])]:
     small = np.sum((nx < 0.6) & (ny < 0.6))
     print(
         f"{name}: median nx {np.median(nx):.2f}, "
@@ -766,9 +764,8 @@ copy_drops = {
     )
     for kind, score in [("fixed", copy_readout.fixed), ("refitted", copy_readout.refitted)]
 }
-plots.redundancy(
-    range(11), {kind: copy_intact - drops for kind, drops in copy_drops.items()}, copy_readout.chance
-)
+copy_accuracies = {kind: copy_intact - drops for kind, drops in copy_drops.items()}
+plots.redundancy(range(11), copy_accuracies, copy_readout.chance)
 print(f"Index of each copy: {copy_index[0]:.2f}. Highest among the other units: {copy_index[10:].max():.2f}")
 
 # %% [markdown] written="none_needed" points=3

@@ -333,10 +333,9 @@ conv_net = train_classifier(DigitNet, train_images, train_labels, epochs=25)
 # %%
 conv_counts = [count_weights(*layer) for layer in [(3, 1, 16), (3, 16, 32), (3, 32, 32), (1, 32, 10)]]
 dense_counts = [count_weights(16, 1, 32), count_weights(1, 32, 10)]
-print(f"Convolutional:   {conv_counts}, in all {sum(conv_counts):,}; torch counts {n_parameters(conv_net):,}")
-print(
-    f"Fully connected: {dense_counts}, in all {sum(dense_counts):,}; torch counts {n_parameters(dense_net):,}"
-)
+counted = {"Convolutional": (conv_counts, conv_net), "Fully connected": (dense_counts, dense_net)}
+for name, (counts, net) in counted.items():
+    print(f"{name}: {counts}, in all {sum(counts):,}; torch counts {n_parameters(net):,}")
 
 # %%
 four_probabilities = conv_net(four).softmax(dim=1)[0].detach()
@@ -408,9 +407,8 @@ for name, rival in rivals.items():
         f"{sideways[name][pixels.index(2)]:.1%} moved 2 right, {vertical[name][pixels.index(2)]:.1%} moved 2 down"
     )
 for direction, offsets in {"right": (0, 3), "down": (3, 0)}.items():
-    print(
-        f"Ink lost by moving 3 pixels {direction}: {1 - shift(test_images, *offsets).sum() / test_images.sum():.1%}"
-    )
+    ink_lost = 1 - shift(test_images, *offsets).sum() / test_images.sum()
+    print(f"Ink lost by moving 3 pixels {direction}: {ink_lost:.1%}")
 plots.shift_curves(pixels, sideways, vertical)
 
 # %% [markdown]
@@ -537,10 +535,8 @@ degrees = list(range(0, 361, 15))
 turning = {}
 for name, reader in readers.items():
     turning[name] = accuracy_under(reader, test_images, test_labels, rotate, degrees)
-    at_angles = ", ".join(
-        f"{turning[name][degrees.index(angle)]:.1%} at {angle}°" for angle in (0, 45, 90, 180)
-    )
-    print(f"{name} ({n_parameters(reader):,} weights): {at_angles}")
+    at_angles = [f"{turning[name][degrees.index(angle)]:.1%} at {angle}°" for angle in (0, 45, 90, 180)]
+    print(f"{name} ({n_parameters(reader):,} weights):", ", ".join(at_angles))
 plots.rotation_curves(degrees, turning)
 
 # %%

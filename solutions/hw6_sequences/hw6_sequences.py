@@ -52,7 +52,7 @@ weather
 # - An example is for training if its target has $t <$ `split`, and for testing otherwise. A test window may reach
 #   back into the training days, since a forecaster does know the past.
 # - Keep the examples in order of time, and the oldest day first in each window. Do not rescale the values.
-# - You may assume `1 <= length < split < len(series)`.
+# - Leave `series` unchanged. You may assume `1 <= length < split < len(series)`.
 
 
 # %%
@@ -102,7 +102,8 @@ plots.split_series(weather, first_test_day, in_celsius(test_windows[0]), in_cels
 #   $\hat x_t = b + \sum_k w_k \, x_{t-k}$.
 #
 # Write `baseline_forecasts`. Fit $w$ and $b$ by ordinary least squares on the training examples, with no penalty.
-# There are always enough examples for one best fit. You may use `np.linalg.lstsq` or scikit-learn.
+# There are always enough examples for one best fit. You may use `np.linalg.lstsq` or scikit-learn. Leave the
+# arguments unchanged.
 
 
 # %%
@@ -135,10 +136,9 @@ def compare(forecasts: dict[str, np.ndarray]) -> dict[str, float]:
 
 
 # %%
-baselines = dict(
-    zip(["persistence", "linear"], baseline_forecasts(train_windows, train_targets, test_windows))
-)
-baseline_errors = compare(baselines)
+by_persistence, by_regression = baseline_forecasts(train_windows, train_targets, test_windows)
+baselines = {"persistence": by_persistence, "linear": by_regression}
+_ = compare(baselines)
 
 # %% [markdown] written="reading_baselines" points=3
 # A colleague's model forecasts these test days with an RMSE of 2.5 °C. They call it a success, because that is

@@ -51,9 +51,10 @@ digits
 #
 # $$z = V (x - \mu), \qquad \hat x = \mu + V^\top z .$$
 #
-# Write `pca_reconstruct` in NumPy. Both $\mu$ and $V$ come from `train` alone. Do not rescale the pixels or clip the
-# result. `d` is at least 1, and at most the rank of the centred training images. Use `np.linalg.svd` or
-# `np.linalg.eigh`; scikit-learn's PCA classes, its `TruncatedSVD` and `torch.pca_lowrank` are not allowed.
+# Write `pca_reconstruct` in NumPy, and leave the arguments unchanged. Both $\mu$ and $V$ come from `train` alone. Do
+# not rescale the pixels or clip the result. `d` is at least 1, and at most the rank of the centred training images.
+# Use `np.linalg.svd` or `np.linalg.eigh`; scikit-learn's PCA classes, its `TruncatedSVD` and `torch.pca_lowrank` are
+# not allowed.
 
 
 # %%
@@ -75,12 +76,9 @@ sizes = [1, 2, 4, 8, 16, 32, 64]
 pca_errors = {
     d: float(np.mean((pca_reconstruct(train_pixels, test_pixels, d) - test_pixels) ** 2)) for d in sizes
 }
+flat_fours = [pca_reconstruct(train_pixels, four_pixels, d) for d in sizes]
 plots.strips(
-    {
-        "The held-out 4": np.vstack(
-            [*(pca_reconstruct(train_pixels, four_pixels, d) for d in sizes), four_pixels]
-        )
-    },
+    {"The held-out 4": np.vstack([*flat_fours, four_pixels])},
     "PCA, with the mean squared error per pixel of all held-out digits",
     columns=[*(f"d = {d}\n{pca_errors[d]:.3f}" for d in sizes), "original"],
 )
@@ -164,9 +162,8 @@ autoencoder_errors = {
 examples = torch.cat([four, test_images[:9]])
 rebuilt = {"Original": examples}
 for d in (2, 16):
-    rebuilt[f"PCA, d = {d}\nerror {pca_errors[d]:.3f}"] = pca_reconstruct(
-        train_pixels, examples.cpu().numpy(), d
-    )
+    flat_examples = pca_reconstruct(train_pixels, examples.cpu().numpy(), d)
+    rebuilt[f"PCA, d = {d}\nerror {pca_errors[d]:.3f}"] = flat_examples
     rebuilt[f"Autoencoder, d = {d}\nerror {autoencoder_errors[d]:.3f}"] = autoencoders[d](examples)
 plots.strips(rebuilt, "Held-out digits, with our 4 first")
 
@@ -244,10 +241,9 @@ def interpolate(
 
 # %%
 nine = test_images[nine_row]
-walks = {"Pixels": interpolate(nn.Identity(), nn.Identity(), four[0], nine, 9)} | {
-    f"Codes, d = {d}": interpolate(net.encode, net.decode, four[0], nine, 9)
-    for d, net in autoencoders.items()
-}
+walks = {"Pixels": interpolate(nn.Identity(), nn.Identity(), four[0], nine, 9)}
+for d, net in autoencoders.items():
+    walks[f"Codes, d = {d}"] = interpolate(net.encode, net.decode, four[0], nine, 9)
 plots.strips(walks, "From our 4 to a held-out 9", columns=["t = 0", *[""] * 3, "0.5", *[""] * 3, "1"])
 
 # %% [markdown] written="reading_walk" points=2
@@ -363,11 +359,10 @@ vae = trained_vae()
 # %%
 prior_draws = normal_draws(2000, 8)
 plain_codes, vae_codes = autoencoders[8].encode(train_images), vae.cloud(train_images)[0]
+rescaled_draws = plain_codes.mean(0) + plain_codes.std(0) * prior_draws
 samples = {
     "Autoencoder": autoencoders[8].decode(prior_draws),
-    "Autoencoder, draws rescaled": autoencoders[8].decode(
-        plain_codes.mean(0) + plain_codes.std(0) * prior_draws
-    ),
+    "Autoencoder, draws rescaled": autoencoders[8].decode(rescaled_draws),
     "VAE": vae(prior_draws),
 }
 plots.codes_and_prior({"Autoencoder, d = 8": plain_codes, "VAE, d = 8": vae_codes})
@@ -667,9 +662,8 @@ def count_classes(generator: nn.Module, classifier: nn.Module, noise: torch.Tens
 torch.manual_seed(0)
 judge = generative.trained_classifier(train_images, digits.train_labels, epochs=max(1, EPOCHS // 3))
 judge_accuracy = np.mean(judge(test_images).argmax(1).cpu().numpy() == digits.test_labels)
-print(
-    f"The classifier reads {judge_accuracy:.1%} of held-out digits, and calls our 4 a {judge(four).argmax()}."
-)
+judged_four = judge(four).argmax()
+print(f"The classifier reads {judge_accuracy:.1%} of held-out digits, and calls our 4 a {judged_four}.")
 
 # %%
 counts = {

@@ -293,24 +293,21 @@ def held_out(network: nn.Module, inputs: torch.Tensor) -> float:
 
 
 def train(build: Callable[[], nn.Module], inputs: torch.Tensor, epochs: int = 16) -> nn.Module:
-    return train_classifier(
-        build, inputs, train_labels[: len(inputs)], epochs=epochs, slow_epochs=epochs // 4
-    )
+    labels = train_labels[: len(inputs)]
+    return train_classifier(build, inputs, labels, epochs=epochs, slow_epochs=epochs // 4)
 
 
 transformer = train(DigitTransformer, train_patches)
-print(
-    f"{n_parameters(transformer):,} weights; {held_out(transformer, test_patches):.1%} of held-out digits right"
-)
+share_right = held_out(transformer, test_patches)
+print(f"{n_parameters(transformer):,} weights; {share_right:.1%} of held-out digits right")
 
 
 # %%
 def show_heads(block: int, patch: int) -> None:
     answer = int(transformer(four_patches).argmax())
     weights = transformer.attentions[block].latest_weights[0]
-    plots.heads(
-        four, weights, patch, f"What patch {patch} draws from in block {block}. The network reads: {answer}"
-    )
+    title = f"What patch {patch} draws from in block {block}. The network reads: {answer}"
+    plots.heads(four, weights, patch, title)
 
 
 explore(show_heads, block=Slider(0, 1, 0), patch=Slider(0, 15, 6))
@@ -597,10 +594,9 @@ patch_layers = {
     "transformer blocks with positions": lambda x, _: transformer.blocks(transformer.embed(x[None]))[0],
     "convolution along the list of patches": lambda x, _: along_the_list(x.T).T,
 }
+member_order = torch.randperm(len(sides))
 with torch.no_grad():
-    errors = {
-        "graph network": equivariance_error(graph_net, identities, friendships, torch.randperm(len(sides)))
-    }
+    errors = {"graph network": equivariance_error(graph_net, identities, friendships, member_order)}
     for name, layer in patch_layers.items():
         errors[name] = equivariance_error(layer, four_patches[0], torch.ones(16, 16), patch_order)
 for name, error in errors.items():

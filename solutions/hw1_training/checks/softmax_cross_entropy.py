@@ -33,9 +33,8 @@ def measure(output, case):
     loss, grad = output
     expected_loss, expected_grad = case.expected
     # Padding or clipping caps the loss at a value that depends on the small number chosen.
-    capped = (
-        expected_loss > 500 and 1 < loss < 0.4 * expected_loss and np.allclose(grad, expected_grad, 0, 1e-4)
-    )
+    too_small = expected_loss > 500 and 1 < loss < 0.4 * expected_loss
+    capped = too_small and np.allclose(grad, expected_grad, rtol=0, atol=1e-4)
     require(not capped, "The gradient is right, but the loss of a confident wrong answer is far too small.")
     return {"loss": loss, "grad_logits": grad}
 
@@ -72,9 +71,8 @@ def log_of_p(logits, labels):
 def batch_maximum(logits, labels):
     shifted = logits - logits.max()
     log_p = shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
-    return -log_p[np.arange(len(labels)), labels].mean(), (
-        np.exp(log_p) - np.eye(log_p.shape[1])[labels]
-    ) / len(labels)
+    grad = (np.exp(log_p) - np.eye(log_p.shape[1])[labels]) / len(labels)
+    return -log_p[np.arange(len(labels)), labels].mean(), grad
 
 
 def overwrites(logits, labels):

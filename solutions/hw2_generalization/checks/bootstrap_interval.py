@@ -2,6 +2,7 @@ import numpy as np
 from scipy import fft
 
 from autograder.checks import Case, Exercise, Mistake, require
+from cpsy_core.checking.randomness import require_seeded
 
 N_RESAMPLES = 10_000
 
@@ -52,10 +53,7 @@ def measure(output, case):
         require(not matches("doubled"), "The interval leaves out twice as much as it should.")
         require(not matches("usual"), "This is the 95% interval, but `level` asks for another.")
         require(False, f"The interval is {low:.3f} to {high:.3f}, not about {due_low:.3f} to {due_high:.3f}.")
-    if output["later_calls"]:
-        again, other = map(tuple, output["later_calls"])
-        require(again == (low, high), "The same seed gave two different intervals.")
-        require(other != (low, high), "Different seeds gave exactly the same interval.")
+    require_seeded([(low, high), *output["later_calls"]], case.kwargs["seeds"], "intervals")
 
 
 def skewed(rng, n):

@@ -1,6 +1,7 @@
 import numpy as np
 
 from autograder.checks import Case, Exercise, Mistake, require
+from cpsy_core.checking.randomness import require_seeded
 
 
 def row_counts(rows, n):
@@ -44,9 +45,7 @@ def measure(calls, case):
         )
         regular = all(len(set(np.diff(np.flatnonzero(part)))) == 1 for part in validation)
         require(k == n or not regular, "The validation sets follow the order of the rows.")
-    for seed, counts in zip(seeds, calls):
-        require((counts == calls[seeds.index(seed)]).all(), "The same seed gave two different sets of folds.")
-    require(len(set(seeds)) == 1 or (calls != calls[0]).any(), "Different seeds gave the same folds.")
+    require_seeded(calls, seeds, "folds")
 
 
 def public(rng):

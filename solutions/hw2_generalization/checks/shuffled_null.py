@@ -3,6 +3,7 @@ import math
 import numpy as np
 
 from autograder.checks import Case, Exercise, Mistake, require
+from cpsy_core.checking.randomness import require_seeded
 
 
 def probe(answer, labels, n_shuffles, seeds):
@@ -45,9 +46,7 @@ def measure(calls, case):
         else:
             require((shuffles != true).any(axis=1).all(), "The true labels are among the shuffles.")
             require(counts.max() == 1, "Some shuffles are used more than once.")
-    for seed, shuffles in zip(seeds, calls):
-        require((shuffles == calls[seeds.index(seed)]).all(), "The same seed gave two different results.")
-    require(len(set(seeds)) == 1 or (calls != calls[0]).any(), "Different seeds gave the same shuffles.")
+    require_seeded(calls, seeds, "shuffles")
 
 
 def public(rng):

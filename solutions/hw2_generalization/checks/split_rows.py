@@ -1,6 +1,7 @@
 import numpy as np
 
 from autograder.checks import Case, Exercise, Mistake, require
+from cpsy_core.checking.randomness import require_seeded
 
 
 def probe(answer, n, n_validation, n_test, seeds):
@@ -27,9 +28,7 @@ def measure(output, case):
         require(len(set(rows)) == n, "Some rows are in two parts, and others in none.")
         place[parts[1]], place[parts[2]] = 1, 2
         require(np.count_nonzero(np.diff(place)) > 2, "Each part is a block of neighbouring rows.")
-    for seed, place in zip(seeds, places):
-        require((place == places[seeds.index(seed)]).all(), "The same seed gave two different splits.")
-    require(len(set(seeds)) == 1 or (places != places[0]).any(), "Different seeds gave the same split.")
+    require_seeded(places, seeds, "splits")
     if len(seeds) >= 100:
         for part in range(3):
             counts = (places == part).sum(axis=0)

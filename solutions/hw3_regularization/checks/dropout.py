@@ -1,6 +1,7 @@
 import numpy as np
 
 from autograder.checks import Case, Exercise, Mistake, require
+from cpsy_core.checking.randomness import three_calls
 
 
 def case(title, rng, shape, p, training):
@@ -25,13 +26,9 @@ def hidden(rng):
 
 
 def probe(answer, activations, p, training, seed):
-    rng = np.random.default_rng(seed)
-    return {
-        "result": answer(activations, p, training, rng),
-        # Only the zeros of these two are needed, which keeps the answer key small.
-        "second call": np.asarray(answer(activations, p, training, rng)) == 0,
-        "same seed": np.asarray(answer(activations, p, training, np.random.default_rng(seed))) == 0,
-    }
+    calls = three_calls(answer, activations, p, training, seed=seed)
+    # Only the zeros of the later calls are needed, which keeps the answer key small.
+    return calls | {later: np.asarray(calls[later]) == 0 for later in ("second call", "same seed")}
 
 
 def measure(output, case):

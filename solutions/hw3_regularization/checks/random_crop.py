@@ -1,6 +1,7 @@
 import numpy as np
 
 from autograder.checks import Case, Exercise, Mistake, require
+from cpsy_core.checking.randomness import three_calls
 
 
 def case(title, rng, shape, size):
@@ -21,12 +22,7 @@ def hidden(rng):
 
 
 def probe(answer, images, size, seed):
-    rng = np.random.default_rng(seed)
-    return {
-        "result": answer(images, size, rng),
-        "second call": answer(images, size, rng),
-        "same seed": answer(images, size, np.random.default_rng(seed)),
-    }
+    return three_calls(answer, images, size, seed=seed)
 
 
 def measure(output, case):

@@ -1,6 +1,7 @@
 import numpy as np
 
 from autograder.checks import Case, Exercise, Mistake, require
+from cpsy_core.checking.randomness import three_calls
 
 
 def case(title, rng, *shape):
@@ -22,12 +23,7 @@ def hidden(rng):
 
 
 def probe(answer, images, seed):
-    rng = np.random.default_rng(seed)
-    return {
-        "result": answer(images, rng),
-        "second call": answer(images, rng),
-        "same seed": answer(images, np.random.default_rng(seed)),
-    }
+    return three_calls(answer, images, seed=seed)
 
 
 def measure(output, case):

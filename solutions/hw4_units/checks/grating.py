@@ -18,9 +18,8 @@ def hidden(rng):
 def as_complex_wave(shape, frequency, theta, phase):
     rows, columns = (np.linspace(-(n - 1) / 2, (n - 1) / 2, n) for n in shape)
     wave = 2j * np.pi * frequency
-    return np.outer(
-        np.exp(wave * np.sin(theta) * rows), np.exp(wave * np.cos(theta) * columns + 1j * phase)
-    ).real
+    down, right = np.exp(wave * np.sin(theta) * rows), np.exp(wave * np.cos(theta) * columns + 1j * phase)
+    return np.outer(down, right).real
 
 
 exercise = Exercise(

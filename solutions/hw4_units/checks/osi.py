@@ -31,6 +31,7 @@ def from_the_ratio(responses):
 
 
 def with_a_tiny_guard(responses):
+    """A common idiom, and right to five digits for the weakest responses that the prompt allows."""
     return np.ptp(responses, axis=-1) / (np.amax(responses, -1) + np.amin(responses, -1) + 1e-8)
 
 

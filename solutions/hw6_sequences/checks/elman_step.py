@@ -1,6 +1,7 @@
 import torch
 
 from autograder.checks import Case, Exercise, Mistake, require
+from cpsy_core.checking.gradient_probes import call_on_copies, gradients_of_sum, tracked
 
 
 def draw(rng, batch, features, hidden):
@@ -21,16 +22,10 @@ def hidden(rng):
 
 
 def probe(answer, x, h, W_x, W_h, b):
-    arrays = {"x": x, "h": h, "W_x": W_x, "W_h": W_h, "b": b}
-    given = {name: torch.tensor(array).float().requires_grad_() for name, array in arrays.items()}
-    # Clones, so that an answer which works in place is told so, and not given autograd's error.
-    passed = [tensor.clone() for tensor in given.values()]
-    state = answer(*passed)
+    given = tracked(x=x, h=h, W_x=W_x, W_h=W_h, b=b)
+    state = call_on_copies(answer, *given.values())
     require(torch.is_tensor(state), "Return the next state, as one torch tensor.")
-    require(all(map(torch.equal, passed, given.values())), "Your code changed one of its arguments.")
-    require(state.requires_grad, "No gradient can flow through your result. Use torch operations throughout.")
-    slopes = torch.autograd.grad(state.exp().sum(), list(given.values()), materialize_grads=True)
-    return {"next state": state} | {f"gradient of {name}": slope for name, slope in zip(given, slopes)}
+    return {"next state": state, **gradients_of_sum(state.exp(), given)}
 
 
 def one_matrix(x, h, W_x, W_h, b):

@@ -4,6 +4,7 @@ import numpy as np
 import torch
 
 from autograder.checks import Case, Exercise, Mistake, require
+from cpsy_core.checking.gradient_probes import call_on_copies, gradients_of_sum, tracked
 
 
 def draw(rng, batch, features, hidden):
@@ -25,25 +26,21 @@ def hidden(rng):
 
 
 def probe(answer, x, state, W_x, W_h, b):
-    arrays = {"x": x, "old h": state[0], "old c": state[1], "W_x": W_x, "W_h": W_h, "b": b}
-    given = {name: torch.tensor(array).float().requires_grad_() for name, array in arrays.items()}
+    given = tracked(x=x, **{"old h": state[0], "old c": state[1]}, W_x=W_x, W_h=W_h, b=b)
+
+    def step(x, h, c, *weights):
+        return answer(x, (h, c), *weights)
 
     def run(order):
-        # Copies, so that an answer which works in place is told so, and not given autograd's error.
-        tensors = list(given.values())
-        wanted = tensors[:3] + [w.unflatten(0, (4, -1))[list(order)].flatten(0, 1) for w in tensors[3:]]
-        passed = [tensor.clone() for tensor in wanted]
-        result = answer(passed[0], (passed[1], passed[2]), *passed[3:])
+        x, h, c, *weights = given.values()
+        blocks = [w.unflatten(0, (4, -1))[list(order)].flatten(0, 1) for w in weights]
+        result = call_on_copies(step, x, h, c, *blocks)
         is_pair = isinstance(result, tuple | list) and len(result) == 2 and all(map(torch.is_tensor, result))
         require(is_pair, "Return the next state as a pair of torch tensors, (h, c).")
-        require(all(map(torch.equal, passed, wanted)), "Your code changed one of its arguments.")
         return result
 
     (h, c), *reordered = map(run, permutations(range(4)))
-    total = h.exp().sum() + c.sin().sum()
-    require(total.requires_grad, "No gradient can flow through your result. Use torch operations throughout.")
-    slopes = torch.autograd.grad(total, list(given.values()), materialize_grads=True)
-    gradients = {f"gradient of {name}": slope for name, slope in zip(given, slopes)}
+    gradients = gradients_of_sum(h.exp().sum() + c.sin().sum(), given)
     return {"h": h, "c": c, **gradients, "h with the blocks reordered": [other[0] for other in reordered]}
 
 

@@ -1,7 +1,8 @@
 import numpy as np
 import torch
 
-from autograder.checks import Case, Exercise, Mistake, require
+from autograder.checks import Case, Exercise, Mistake
+from cpsy_core.checking.gradient_probes import call_on_copies, gradients_of_sum, tracked
 
 
 def draw(rng, n_real, n_fake):
@@ -22,21 +23,15 @@ def hidden(rng):
 
 
 def probe(answer, real_logits, fake_logits):
-    given = [torch.tensor(array).float().requires_grad_() for array in (real_logits, fake_logits)]
-    # Clones, so that an answer which works in place is told so, and not given autograd's error.
-    passed = [tensor.clone() for tensor in given]
-    loss = answer(*passed)
-    require(all(map(torch.equal, passed, given)), "Your code changed one of its arguments.")
-    require(torch.is_tensor(loss) and loss.requires_grad, "Return a tensor through which gradients can flow.")
-    slopes = torch.autograd.grad(loss.sum(), given, materialize_grads=True)
-    return {"loss": loss, "gradient of real_logits": slopes[0], "gradient of fake_logits": slopes[1]}
+    given = tracked(real_logits=real_logits, fake_logits=fake_logits)
+    loss = call_on_copies(answer, *given.values())
+    return {"loss": loss, **gradients_of_sum(loss, given)}
 
 
 def as_a_classifier(real_logits, fake_logits):
     entropy = torch.nn.BCEWithLogitsLoss()
-    return entropy(real_logits, torch.ones_like(real_logits)) + entropy(
-        fake_logits, torch.zeros_like(fake_logits)
-    )
+    on_real = entropy(real_logits, torch.ones_like(real_logits))
+    return on_real + entropy(fake_logits, torch.zeros_like(fake_logits))
 
 
 exercise = Exercise(

@@ -1,7 +1,8 @@
 import numpy as np
 import torch
 
-from autograder.checks import Case, Exercise, Mistake, require
+from autograder.checks import Case, Exercise, Mistake
+from cpsy_core.checking.gradient_probes import call_on_copies, gradients_of_sum, tracked
 
 
 def public(rng):
@@ -18,13 +19,9 @@ def hidden(rng):
 
 
 def probe(answer, fake_logits):
-    given = torch.tensor(fake_logits).float().requires_grad_()
-    # A clone, so that an answer which works in place is told so, and not given autograd's error.
-    passed = given.clone()
-    loss = answer(passed)
-    require(torch.equal(passed, given), "Your code changed its argument.")
-    require(torch.is_tensor(loss) and loss.requires_grad, "Return a tensor through which gradients can flow.")
-    return {"loss": loss, "gradient of fake_logits": torch.autograd.grad(loss.sum(), given)[0]}
+    given = tracked(fake_logits=fake_logits)
+    loss = call_on_copies(answer, *given.values())
+    return {"loss": loss, **gradients_of_sum(loss, given)}
 
 
 def by_softplus(fake_logits):

@@ -1,7 +1,8 @@
 import numpy as np
 import torch
 
-from autograder.checks import Case, Exercise, Mistake, require
+from autograder.checks import Case, Exercise, Mistake
+from cpsy_core.checking.gradient_probes import call_on_copies, gradients_of_sum, tracked
 
 
 def draw(rng, batch, d, low=-3, high=2):
@@ -22,16 +23,9 @@ def hidden(rng):
 
 
 def probe(answer, mean, log_var):
-    given = [torch.tensor(array).float().requires_grad_() for array in (mean, log_var)]
-    # Clones, so that an answer which works in place is told so, and not given autograd's error.
-    passed = [tensor.clone() for tensor in given]
-    price = answer(*passed)
-    require(all(map(torch.equal, passed, given)), "Your code changed one of its arguments.")
-    require(
-        torch.is_tensor(price) and price.requires_grad, "Return a tensor through which gradients can flow."
-    )
-    slopes = torch.autograd.grad(price.sum(), given, materialize_grads=True)
-    return {"KL": price, "gradient of mean": slopes[0], "gradient of log_var": slopes[1]}
+    given = tracked(mean=mean, log_var=log_var)
+    price = call_on_copies(answer, *given.values())
+    return {"KL": price, **gradients_of_sum(price, given)}
 
 
 def cross_entropy_less_entropy(mean, log_var):

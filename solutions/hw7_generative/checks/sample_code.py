@@ -2,6 +2,7 @@ import numpy as np
 import torch
 
 from autograder.checks import Case, Exercise, Mistake, require
+from cpsy_core.checking.gradient_probes import call_on_copies, gradients_of_sum, tracked
 
 
 def draw(rng, batch, d, low=-3, high=2):
@@ -21,17 +22,10 @@ def hidden(rng):
 
 
 def probe(answer, mean, log_var, noise):
-    given = [torch.tensor(array).float() for array in (mean, log_var, noise)]
-    learned = [tensor.requires_grad_() for tensor in given[:2]]
-    # Clones, so that an answer which works in place is told so, and not given autograd's error.
-    passed = [tensor.clone() for tensor in given]
-    before = torch.get_rng_state()
-    code = answer(*passed)
+    learned, before = tracked(mean=mean, log_var=log_var), torch.get_rng_state()
+    code = call_on_copies(answer, *learned.values(), torch.tensor(noise).float())
     require(torch.equal(before, torch.get_rng_state()), "Your code draws random numbers of its own.")
-    require(all(map(torch.equal, passed, given)), "Your code changed one of its arguments.")
-    require(torch.is_tensor(code) and code.requires_grad, "Return a tensor through which gradients can flow.")
-    slopes = torch.autograd.grad(code.sum(), learned, materialize_grads=True)
-    return {"code": code, "gradient of mean": slopes[0], "gradient of log_var": slopes[1]}
+    return {"code": code, **gradients_of_sum(code, learned)}
 
 
 def by_square_root(mean, log_var, noise):

@@ -1,0 +1,39 @@
+"""What the helpers that probes and measures share tell a student."""
+
+import numpy as np
+import pytest
+import torch
+
+from cpsy_core.checking import Wrong
+from cpsy_core.checking.gradient_probes import call_on_copies, gradients_of_sum, tracked
+from cpsy_core.checking.randomness import require_seeded
+
+
+def test_work_in_place_is_named_and_spares_the_original():
+    (x,) = tracked(x=np.ones(3)).values()
+    with pytest.raises(Wrong, match="changed one of its arguments"):
+        call_on_copies(lambda copy: copy.mul_(2), x)
+    assert x.tolist() == [1, 1, 1]
+
+
+def test_gradients_pass_through_the_copies_and_are_zero_where_unused():
+    given = tracked(x=np.array([1.0, -3.0]), unused=np.ones(1))
+    found = gradients_of_sum(call_on_copies(lambda x, _: x**2, *given.values()), given)
+    assert found["gradient of x"].tolist() == [2, -6]
+    assert found["gradient of unused"].tolist() == [0]
+
+
+@pytest.mark.parametrize("output", [None, 1.5, torch.ones(2)])
+def test_a_result_without_a_gradient_is_named(output):
+    with pytest.raises(Wrong, match="gradients can flow"):
+        gradients_of_sum(output, tracked(x=np.ones(2)))
+
+
+@pytest.mark.parametrize(
+    ("results", "message"),
+    [([1, 2, 3], "The same seed gave different draws"), ([1, 1, 1], "Different seeds gave the same draws")],
+)
+def test_results_must_follow_their_seeds(results, message):
+    require_seeded([1, 1, 2], [7, 7, 8], "draws")
+    with pytest.raises(Wrong, match=message):
+        require_seeded(results, [7, 7, 8], "draws")
