@@ -12,5 +12,6 @@ def course():
     return Course()
 
 
+@functools.cache
 def reference(assignment, name):
     return staff_function(reference_script(course().assignment(assignment), name), name)

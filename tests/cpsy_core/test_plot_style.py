@@ -129,7 +129,6 @@ def test_an_error_while_redrawing_is_shown_under_the_sliders(outputs):
 def test_every_figure_of_a_notebook_is_shown(monkeypatch):
     monkeypatch.delenv("MPLBACKEND")
     sources = ["from cpsy_core.plots import panels", "panels();", "panels();"]
-    notebook = NotebookClient(
-        nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
-    ).execute()
+    cells = list(map(nbformat.v4.new_code_cell, sources))
+    notebook = NotebookClient(nbformat.v4.new_notebook(cells=cells)).execute()
     assert ["image/png" in output.data for cell in notebook.cells for output in cell.outputs] == [True, True]

@@ -51,10 +51,8 @@ def test_the_bundle_grades_the_reference_the_starter_and_mistakes(name, tmp_path
     bundle, _ = write_bundles(assignment, tmp_path)
     assert len(list(verify(assignment, bundle))) == 2
 
-    notebook, mistakes = (
-        solved(assignment),
-        {e: assignment.checks(e).exercise.mistakes[0] for e in assignment.exercises},
-    )
+    notebook = solved(assignment)
+    mistakes = {e: assignment.checks(e).exercise.mistakes[0] for e in assignment.exercises}
     for cell in notebook.cells:
         if (exercise := cell.metadata.get("nbgrader", {}).get("grade_id")) in mistakes:
             cell.source = variants.mistake_source(assignment, exercise, mistakes[exercise])

@@ -27,10 +27,7 @@ from cpsy_core.generalization import (
 )
 from tests.references import reference
 
-
-@functools.cache
-def ours(name):
-    return reference("hw2_generalization", name)
+ours = functools.partial(reference, "hw2_generalization")
 
 
 @pytest.fixture
@@ -166,9 +163,8 @@ def test_the_it_readout_gives_the_figures_measured_before(train_size, accuracy):
     labels = it.categories
     train, test = train_test_split(range(len(labels)), train_size=train_size, stratify=labels, random_state=0)
     z = ours("z_score")(it.responses, train)
-    assert fit_readout(z[train], labels[train]).score(z[test], labels[test]) == pytest.approx(
-        accuracy, abs=0.01
-    )
+    readout = fit_readout(z[train], labels[train])
+    assert readout.score(z[test], labels[test]) == pytest.approx(accuracy, abs=0.01)
 
 
 def test_the_curve_patterns_hold_across_seeds(rng):

@@ -1,3 +1,5 @@
+"""The references of hw3 against scikit-learn and torch, and its patterns across seeds."""
+
 import numpy as np
 import pytest
 import torch

@@ -99,10 +99,8 @@ def test_object_selectivity_agrees_with_anova_and_regression():
 def test_rounding_is_not_taken_for_variance():
     objects = np.repeat([0, 1], [3, 7])
     responses = np.column_stack([np.full(10, 0.1), np.where(objects, 0.7, 0.1)])
-    assert np.array(answer("object_selectivity")(responses, objects)).T.tolist() == [
-        [0, 0, 1],
-        [1, np.inf, 0],
-    ]
+    by_unit = np.transpose(answer("object_selectivity")(responses, objects))
+    assert by_unit.tolist() == [[0, 0, 1], [1, np.inf, 0]]
 
 
 def test_random_drops_are_hypergeometric():

@@ -114,9 +114,8 @@ def test_occlusion_finds_the_place_that_a_network_reads():
         return F.pad(batch[:, :1, 10, 200], (0, 1))
 
     white = np.ones((224, 224, 3))
-    change = occluded_probabilities(reads_one_pixel, white, 56, 56) - reads_one_pixel(
-        networks.preprocess(white)
-    ).softmax(1)
+    uncovered = reads_one_pixel(networks.preprocess(white)).softmax(1)
+    change = occluded_probabilities(reads_one_pixel, white, 56, 56) - uncovered
     assert (change[..., 0].abs() > 0.01).nonzero().tolist() == [[0, 3]]
 
 

@@ -140,9 +140,8 @@ def test_clipping_saves_a_descent_that_diverges(seed):
         torch.manual_seed(seed)
         clip = functools.partial(answer("clip_gradients"), max_norm=max_norm)
         inputs = sequences.as_sequences(X, torch.device("cpu"))
-        return sequences.descend(
-            answer("ElmanNetwork")(32, 2), inputs, y, before_update=clip, lr=0.1, steps=250
-        )[0]
+        network = answer("ElmanNetwork")(32, 2)
+        return sequences.descend(network, inputs, y, before_update=clip, lr=0.1, steps=250)[0]
 
     assert losses(np.inf).max() > 1000
     assert losses(1.0)[-50:].mean() < 0.5

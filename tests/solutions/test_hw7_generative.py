@@ -83,9 +83,8 @@ def test_gan_steps_follow_the_closed_form_for_one_weight_each():
         g_loss = np.logaddexp(0, -d * g * z)
         g += 0.1 * d * z / (1 + np.exp(d * g * z))
         real, noise = torch.tensor([[[x]], [[z]]], dtype=torch.float64)
-        assert answer("gan_step")(generator, discriminator, *optimizers, real, noise) == pytest.approx(
-            (d_loss, g_loss)
-        )
+        losses = answer("gan_step")(generator, discriminator, *optimizers, real, noise)
+        assert losses == pytest.approx((d_loss, g_loss))
         assert (generator.weight.item(), discriminator.weight.item()) == pytest.approx((g, d))
 
 
