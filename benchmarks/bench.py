@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from autograder.gradebook.book import Book
 from autograder.gradescope import rehearsal
 from autograder.gradescope.run import KEY
 from autograder.sandbox.launchers import ONE_THREAD
-from benchmarks.process_tree import Usage, measure
+from benchmarks.process_tree import Usage, measure, median
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 CPSY = [sys.executable, "-m", "autograder.cli"]
@@ -115,18 +115,19 @@ class Bench:
         report = json.loads(path.read_bytes())
         return Run(Usage(report["wall"], report["cpu"], usage.peak_mb), report["scores"])
 
-    def cold(self, python: str) -> tuple[Usage, Usage, Usage]:
-        """The reference through run_autograder, the bare import, and the floor."""
+    def cold(self, python: str, repeats: int) -> tuple[Usage, Usage, Usage]:
+        """The reference through run_autograder, the bare import, and the floor. The first two take turns."""
         root = self.folder / "gradescope"
         key = AnswerKey.from_bytes((root / "source" / KEY).read_bytes())
+        bundle, bare = [root / "run_autograder"], [python, "-c", BARE_IMPORT, "numpy", *key.preload]
         # The first run also compiles the engine, as setup.sh would have.
-        watched, timed = (
-            self._measure(what, [root / "run_autograder"], every, CPSY_PYTHON=python)
-            for what, every in (("the bundle, for memory", OFTEN), ("the bundle, for time", NEVER))
-        )
+        watched = self._measure("the bundle, for memory", bundle, OFTEN, CPSY_PYTHON=python)
+        bundles, imports = [], []
+        for _ in range(repeats):
+            bundles.append(self._measure("the bundle, for time", bundle, NEVER, CPSY_PYTHON=python))
+            imports.append(self._measure("the bare import", bare, NEVER))
         score, points = rehearsal.results(root)["score"], sum(check.points for check in key.checks.values())
         if abs(score - points) > 1e-3:
             sys.exit(f"The bundle of {self.name} gave the reference {score:g} of {points:g} points.")
-        bare = self._measure("the bare import", [python, "-c", BARE_IMPORT, "numpy", *key.preload], NEVER)
         floor = self.floor(root / "source" / KEY, root / "submission", python)
-        return Usage(timed.wall, timed.cpu, watched.peak_mb), bare, floor.usage
+        return replace(median(bundles), peak_mb=watched.peak_mb), median(imports), floor.usage

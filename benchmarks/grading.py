@@ -50,9 +50,10 @@ def arguments() -> argparse.Namespace:
     )
     for option, default, text in (
         ("--size", 100, "submissions in a class"),
-        ("--sample", 4, "how many of them Otter and nbgrader grade"),
+        ("--sample", 10, "how many of them Otter and nbgrader grade"),
         ("--large", 1000, "the larger class, for scale"),
         ("--regrade", 300, "the class that is graded twice"),
+        ("--repeats", 5, "runs of each cold submission, of which the median counts"),
         ("--jobs", 2, "processes at once, for every grader"),
     ):
         add(option, type=int, default=default, metavar="N", help=f"{text} (default: {default})")
@@ -64,7 +65,7 @@ def arguments() -> argparse.Namespace:
     )
     add("--keep", type=Path, metavar="DIR", help="a new folder in which to keep the classes and the results")
     options = parser.parse_args()
-    if min(options.size, options.sample, options.large, options.regrade, options.jobs) < 1:
+    if min(options.size, options.sample, options.large, options.regrade, options.repeats, options.jobs) < 1:
         parser.error("every number must be at least 1")
     if "throughput" in options.parts and (options.sample > options.size or options.sample % options.jobs):
         parser.error(
@@ -95,7 +96,7 @@ def run(options: argparse.Namespace, folder: Path) -> parts.Report:
             parts.throughput(report, benches[name], options.size, options.sample, options.jobs)
 
     if "cold" in wanted:
-        parts.cold(report, list(benches.values()), os.path.abspath(options.python))
+        parts.cold(report, list(benches.values()), os.path.abspath(options.python), options.repeats)
     if "scale" in wanted:
         parts.scale(report, first, options.size, options.large, options.jobs)
     if "jobs" in wanted:

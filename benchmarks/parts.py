@@ -104,11 +104,11 @@ def throughput(report: Report, bench: Bench, size: int, sample: int, jobs: int) 
     report.disagreements += problems
 
 
-def cold(report: Report, benches: Sequence[Bench], python: str) -> None:
+def cold(report: Report, benches: Sequence[Bench], python: str, repeats: int) -> None:
     ratios, peaks = {}, {}
     for bench in benches:
         bench.prepare(bundle=[])
-        bundle, bare, floor = bench.cold(python)
+        bundle, bare, floor = bench.cold(python, repeats)
         ratio = ratios[bench.name] = bundle.wall / (bare.wall + floor.wall)
         peak = peaks[bench.name] = round(bundle.peak_mb)
         report.rows["cold"].append([bench.name, bundle.wall, bundle.cpu, bare.wall, floor.wall, ratio, peak])

@@ -68,7 +68,7 @@ def test_the_cpu_time_of_workers_is_counted(tmp_path):
 def test_the_command_measures_every_target_at_a_tiny_size(tmp_path):
     command = [sys.executable, "-m", "benchmarks.grading", "--course", TOY, "--assignments", "toy"]
     command += ["--size", 6, "--sample", 1, "--jobs", 1, "--large", 12, "--regrade", 6]
-    command += ["--keep", tmp_path / "kept"]
+    command += ["--repeats", 1, "--keep", tmp_path / "kept"]
     done = subprocess.run(list(map(str, command)), cwd=CHECKOUT, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
     targets = re.findall(r"^\| (.*?) \|.*\| (?:yes|\*\*no\*\*) \|$", done.stdout, re.M)
