@@ -1,5 +1,6 @@
 """The `cpsy` command."""
 
+import gc
 import os
 import sys
 import warnings
@@ -36,6 +37,7 @@ def main() -> None:
     # The judge only compares small arrays, and the cores are for the workers.
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
+    gc.set_threshold(50_000)  # imports and parsing make many objects, and little garbage
     warnings.simplefilter("ignore", SyntaxWarning)  # from compiling students' files
     try:
         app()

@@ -33,12 +33,17 @@ class Grader:
         self.seconds = {name: timeout or seconds for name, seconds in key.seconds.items()}
 
     def grade(self, work: Work, only: Collection[str] | None = None) -> Result:
-        names = [name for name in self.key.checks if only is None or name in only]
         try:
-            sitting = _Sitting(self, work, names)
+            return self.prepare(work, only)()
         except Unreadable as problem:
             return self.unreadable(str(problem))
-        exercises = sitting.run()
+
+    def prepare(self, work: Work, only: Collection[str] | None = None) -> Callable[[], Result]:
+        """Do all that needs no worker, and give the rest as a function. Raises Unreadable."""
+        sitting = _Sitting(self, work, [name for name in self.key.checks if only is None or name in only])
+        return lambda: self._result(work, sitting.run())
+
+    def _result(self, work: Work, exercises: list[ExerciseResult]) -> Result:
         faults = [
             f"No score for {e.name}, through no fault of the student's. {e.fault}"
             for e in exercises

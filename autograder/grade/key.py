@@ -34,6 +34,10 @@ class AnswerKey:
     starter_text: list[str]  # its Markdown, which is never a student's answer
     elsewhere: dict[str, str]  # the course's other exercises, and their assignments
 
+    @property
+    def probes(self) -> list[str]:
+        return [check.calling.probe for check in self.checks.values() if check.calling.probe]
+
     def to_bytes(self) -> bytes:
         return plain.dumps(asdict(self))
 

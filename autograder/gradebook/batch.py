@@ -3,13 +3,16 @@
 import hashlib
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from autograder.course.keys import answer_key, sandbox_for
 from autograder.course.model import Assignment
 from autograder.grade.grader import Grader
+from autograder.grade.record import Result
 from autograder.gradebook.book import Book, Graded, Outline
 from autograder.intake.choose import choose_work
 from autograder.intake.files import Upload
@@ -18,6 +21,13 @@ from cpsy_core.checking.notebook import Unreadable
 from cpsy_core.checking.written import find_answers
 
 MAX_ANSWER = 20_000  # characters
+MAX_AHEAD = 150  # submissions that are held in memory before their turn
+
+
+class Prepared(NamedTuple):
+    files: str  # their digest
+    answers: dict[int, str]
+    grade: Callable[[], Result]
 
 
 @dataclass
@@ -51,8 +61,8 @@ class Batch:
                 key = answer_key(self.assignment, sandbox)
                 grader = Grader(key, sandbox, self.timeout)
                 grader.seconds |= self.seconds
-                sandbox.preload(key.preload)
-                for future in as_completed(pool.submit(self._store, grader, each) for each in submissions):
+                sandbox.preload(key.preload, key.probes)
+                for future in as_completed(self._hand_out(submissions, grader, pool)):
                     future.result()
                     advance()
             finally:
@@ -61,30 +71,55 @@ class Batch:
         points = {name: check.points for name, check in key.checks.items()}
         return Outline(self.digest, key.title, points, key.questions, key.hidden_visibility)
 
-    def _store(self, grader: Grader, submission: Submission) -> None:
-        graded = self._grade(grader, submission)
+    def _hand_out(
+        self, submissions: Sequence[Submission], grader: Grader, pool: ThreadPoolExecutor
+    ) -> list[Future[None]]:
+        """While the fork server imports its libraries, which takes seconds, a second core reads ahead."""
+        ready, futures = pool.submit(grader.sandbox.wait_until_ready), []
+        for submission in submissions:
+            has_time = self.jobs > 1 and len(futures) < MAX_AHEAD and not ready.done()
+            prepared = self._prepare(grader, submission) if has_time else None
+            futures.append(pool.submit(self._store, grader, submission, prepared))
+        ready.result()
+        return futures
+
+    def _store(self, grader: Grader, submission: Submission, prepared: Prepared | None) -> None:
+        graded = self._finish(grader, prepared or self._prepare(grader, submission))
         if not self._stopping.is_set():  # or the result may be that of a worker which we ended
             for student in submission.students:
                 self.book.save_graded(student.id, graded)
 
-    def _grade(self, grader: Grader, submission: Submission) -> Graded:
-        files = ""
+    def _prepare(self, grader: Grader, submission: Submission) -> Prepared:
+        files, answers = "", {}
         try:
             upload = submission.read()
             files = _digest(upload)
             work = choose_work(upload, grader.key)
-            del upload  # stored plots can be large, and grading can be slow
-            answers = find_answers(work.cells, grader.key.starter_text)
-            result = grader.grade(work)
-        except Unreadable as problem:
-            return Graded(files, self._checks, grader.unreadable(str(problem)))
-        except Exception as error:  # our own fault, which must cost the rest of the class nothing
-            fault = f"The grader failed on this submission with {error!r}."
-            blank = grader.unreadable("")
-            exercises = [replace(exercise, status="fault", fault=fault) for exercise in blank.exercises]
-            return Graded(files, "", replace(blank, exercises=exercises, flags=[fault]))
-        answers = {number: text[:MAX_ANSWER] for number, text in answers.items()}
-        return Graded(files, self._checks if result.complete else "", result, answers)
+            found = find_answers(work.cells, grader.key.starter_text)
+            answers = {number: text[:MAX_ANSWER] for number, text in found.items()}
+            return Prepared(files, answers, grader.prepare(work))
+        except Exception as error:
+            return Prepared(files, answers, _in_place_of_grading(grader, error))
+
+    def _finish(self, grader: Grader, prepared: Prepared) -> Graded:
+        try:
+            result = prepared.grade()
+        except Exception as error:
+            result = _in_place_of_grading(grader, error)()
+        return Graded(prepared.files, self._checks if result.complete else "", result, prepared.answers)
+
+
+def _in_place_of_grading(grader: Grader, error: Exception) -> Callable[[], Result]:
+    if isinstance(error, Unreadable):
+        return partial(grader.unreadable, str(error))
+    return partial(_our_fault, grader, f"The grader failed on this submission with {error!r}.")
+
+
+def _our_fault(grader: Grader, fault: str) -> Result:
+    """No score for this student, and no cost to the rest of the class."""
+    blank = grader.unreadable("")
+    exercises = [replace(exercise, status="fault", fault=fault) for exercise in blank.exercises]
+    return replace(blank, exercises=exercises, flags=[fault])
 
 
 def _digest(upload: Upload) -> str:

@@ -13,18 +13,21 @@ NUMPY = "numpy=2.5.4"
 
 
 def gradescope_files(assignment: Assignment) -> dict[str, bytes]:
-    settings = assignment.settings
+    settings, key = assignment.settings, answer_key(assignment)
     run_settings = {
         "seconds": settings.gradescope.minutes * 60,
         "due": settings.due.isoformat() if settings.due else None,
         "late": settings.late.model_dump(),
+        # Also in the key, but the fork server starts before that is read.
+        "limits": vars(key.limits),
+        "preload": key.preload,
+        "probes": key.probes,
     }
     # read_text, because git on Windows may have changed the line ends.
     files = {name: (TEMPLATES / name).read_text("utf-8").encode() for name in ("setup.sh", "run_autograder")}
-    files["environment.yml"] = _environment(
-        settings.gradescope.conda_packages or _unpinned(assignment)
-    ).encode()
-    files[KEY] = answer_key(assignment).to_bytes()
+    packages = settings.gradescope.conda_packages or _unpinned(assignment)
+    files["environment.yml"] = _environment(packages).encode()
+    files[KEY] = key.to_bytes()
     files[SETTINGS] = json.dumps(run_settings).encode()
     for package in (ENGINE, ENGINE.parent / "cpsy_core"):
         for path in sorted(package.rglob("*.py")):

@@ -37,8 +37,8 @@ class Candidate:
             if plan.status not in ("missing", "not_started")
         }
 
-    def mentions(self, names: Sequence[str]) -> list[str]:
-        return [name for name in names if make_plan(self.program, name).status != "missing"]
+    def mentions(self, names: Sequence[str]) -> bool:
+        return any(make_plan(self.program, name).status != "missing" for name in names)
 
 
 def read_work(paths: Sequence[Path], key: AnswerKey) -> Work:

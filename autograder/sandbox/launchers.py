@@ -7,9 +7,9 @@ import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
@@ -65,39 +65,51 @@ class ForkLauncher:
         with theirs, self._log.open("wb") as log:
             streams = {"stdin": theirs, "stdout": subprocess.DEVNULL, "stderr": log}
             self._server = _start("autograder.sandbox.server", "main", home, **streams)
-        self._requests, self._replies = self._channel.makefile("wb"), self._channel.makefile("rb")
-        wire.send(self._requests, [folder, list(layers), asdict(limits), [str(path) for path in secrets]])
+        self._link = multiprocessing.connection.Connection(os.dup(self._channel.fileno()))
         self._description = ""
         self._loaded: set[str] = set()
+        self._tell(folder, list(layers), limits, list(secrets))
 
-    def _ask(self, *request: Any, pipes: Sequence[int] = ()) -> Any:
+    @contextmanager
+    def _talking(self) -> Iterator[None]:
         with self._lock:
             try:
-                self._description = self._description or wire.receive(self._replies)
-                socket.send_fds(self._channel, [b"."], pipes)
-                wire.send(self._requests, list(request))
-                return wire.receive(self._replies)
-            except (EOFError, OSError, ValueError):
+                yield
+            except (EOFError, OSError):
                 log = self._log.read_text(errors="replace")[-500:] if self._log.exists() else ""
                 raise StaffError(f"The fork server has stopped. {log}") from None
 
+    def _tell(self, *request: Any) -> None:
+        with self._talking():
+            self._link.send(request)
+
+    def _ask(self, *request: Any, pipes: Sequence[int] = ()) -> str:
+        with self._talking():
+            self._link.send(request)
+            if pipes:
+                socket.send_fds(self._channel, [b"."], pipes)
+            return self._link.recv_bytes().decode()
+
     @property
     def description(self) -> str:
-        if not self._description:
-            self._ask("preload", [], [])
+        self._description = self._description or self._ask("describe")
         return self._description
 
-    def preload(self, trusted: Sequence[str], asked: Sequence[str]) -> None:
-        if not self._loaded.issuperset([*trusted, *asked]):
-            self._ask("preload", list(trusted), list(asked))
+    def preload(self, trusted: Sequence[str], asked: Sequence[str] = (), probes: Sequence[str] = ()) -> None:
+        """Returns at once. The server answers no later request until it has done this."""
+        if probes or not self._loaded.issuperset([*trusted, *asked]):
+            self._tell("preload", list(trusted), list(asked), list(probes))
             self._loaded |= {*trusted, *asked}
+
+    def wait_until_ready(self) -> None:
+        self._description = self._ask("describe")
 
     def launch(self, scratch: str, trusted: Sequence[str], asked: Sequence[str]) -> Launched:
         self.preload(trusted, asked)
         (their_requests, requests), (replies, their_replies) = os.pipe(), os.pipe()
         ours = os.fdopen(requests, "wb"), os.fdopen(replies, "rb")
         try:
-            pid = self._ask("fork", scratch, pipes=[their_requests, their_replies])
+            pid = int(self._ask("fork", scratch, pipes=[their_requests, their_replies]))
         finally:
             os.close(their_requests)
             os.close(their_replies)
@@ -107,7 +119,7 @@ class ForkLauncher:
                 if self._server.poll() is None:  # it still holds the id, so this can only be our worker
                     os.killpg(pid, signal.SIGKILL)  # at once, even if the server is busy importing
                     _wait_for_exit(pid)
-            return self._ask("reap", pid)
+            return int(self._ask("reap", pid))
 
         return Launched(pid, *ours, end)
 
@@ -115,7 +127,7 @@ class ForkLauncher:
         with suppress(OSError):
             self._channel.shutdown(socket.SHUT_RDWR)
         self._server.wait()
-        for stream in (self._requests, self._replies, self._channel):
+        for stream in (self._link, self._channel):
             with suppress(OSError):
                 stream.close()
 
@@ -129,14 +141,17 @@ class SpawnLauncher:
     def __init__(self, home: str) -> None:
         self._home = home
 
-    def preload(self, trusted: Sequence[str], asked: Sequence[str]) -> None:
+    def preload(self, trusted: Sequence[str], asked: Sequence[str] = (), probes: Sequence[str] = ()) -> None:
         """Each worker has to import for itself."""
+
+    def wait_until_ready(self) -> None:
+        """There is no server to wait for."""
 
     def launch(self, scratch: str, trusted: Sequence[str], asked: Sequence[str]) -> Launched:
         streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
         child = _start("autograder.sandbox.serving", "serve_spawned", self._home, **streams)
         assert child.stdin and child.stdout
-        wire.send(child.stdin, [scratch, list(trusted), list(asked)])
+        wire.send_request(child.stdin, scratch, list(trusted), list(asked))
 
         def end() -> int:
             with suppress(psutil.Error):

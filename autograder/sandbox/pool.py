@@ -1,5 +1,7 @@
 """The sandbox: starts workers, watches them, and leaves nothing behind."""
 
+from __future__ import annotations
+
 import os
 import sys
 import tempfile
@@ -8,13 +10,15 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from autograder.errors import StaffError
 from autograder.sandbox import scratch
 from autograder.sandbox.launchers import ForkLauncher, SpawnLauncher
 from autograder.sandbox.limits import Limits
-from autograder.sandbox.worker import Worker
+
+if TYPE_CHECKING:
+    from autograder.sandbox.worker import Worker
 
 LAYERS = ("user", "landlock", "seccomp")
 WATCH_EVERY = 0.1  # seconds
@@ -55,11 +59,17 @@ class Sandbox:
     def confinement(self) -> str:
         return self._launcher.description
 
-    def preload(self, trusted: Sequence[str]) -> None:
-        self._launcher.preload(trusted, [])
+    def preload(self, trusted: Sequence[str], probes: Sequence[str] = ()) -> None:
+        """Begin to load these modules and probes for all later workers."""
+        self._launcher.preload(trusted, probes=probes)
+
+    def wait_until_ready(self) -> None:
+        self._launcher.wait_until_ready()
 
     def start_worker(self, trusted: Sequence[str] = (), asked: Sequence[str] = ()) -> Worker:
         """A worker that has these modules loaded. `asked` are named by student code."""
+        from autograder.sandbox.worker import Worker  # it needs NumPy, which a sandbox should not wait for
+
         if self._closing.is_set() or time.monotonic() > self._deadline:
             raise StaffError(OUT_OF_TIME)
         folder = tempfile.mkdtemp(dir=self._folder)
@@ -81,7 +91,8 @@ class Sandbox:
         if time.monotonic() > self._deadline:
             worker.abandon(OUT_OF_TIME)
         try:
-            worker.watch()
+            if not worker.has_just_begun():  # most exercises end in milliseconds, and a look costs as much
+                worker.watch()
         except Exception as error:  # unwatched, it could run for ever
             worker.abandon(f"The worker could not be watched: {error!r}.")
 

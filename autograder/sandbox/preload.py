@@ -7,12 +7,15 @@ import sys
 from collections.abc import Iterable
 from contextlib import suppress
 
+from cpsy_core.checking.calling import staff_function
+
 # Submodules that their package neither imports nor lists.
 UNLISTED = {"matplotlib.pyplot", "tqdm.auto"}
 
 
-def preload(trusted: Iterable[str], asked: Iterable[str]) -> None:
+def preload(trusted: Iterable[str], asked: Iterable[str], probes: Iterable[str] = ()) -> None:
     """`asked` names come from students' files, and only a package's advertised parts are imported for them."""
+    gc.disable()  # importing makes many objects and little garbage
     for name in trusted:
         _import(name)
     for name in asked:
@@ -22,9 +25,13 @@ def preload(trusted: Iterable[str], asked: Iterable[str]) -> None:
             module = f"{package}.{parts[0]}"
             if package == "cpsy_core" or module in UNLISTED or parts[0] in dir(sys.modules[package]):
                 _import(module)
+    for probe in probes:
+        with suppress(Exception):
+            staff_function(probe, "probe")
     if "torch" in sys.modules:
         _use_torch_once()
     gc.freeze()  # or the collector would touch, and so copy, every page in each fork
+    gc.enable()
 
 
 def _import(name: str) -> None:

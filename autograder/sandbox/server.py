@@ -1,7 +1,7 @@
 """The fork server: a warm, single-threaded process that has never seen a case, a reference or a submission.
 
-multiprocessing's own fork server would copy the judge's environment, unpickle its requests, fix
-its modules at the start, and leave a worker's orphans running.
+multiprocessing's own fork server would copy the judge's environment, fix its modules at the start,
+and leave a worker's orphans running.
 """
 
 import os
@@ -9,15 +9,15 @@ import signal
 import socket
 from collections.abc import Sequence
 from contextlib import suppress
+from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import NoReturn
 
 import psutil
 
-from autograder.sandbox import scratch, serving, wire
+from autograder.sandbox import scratch, serving
 from autograder.sandbox.confinement import Confinement
 from autograder.sandbox.layers import PR_SET_CHILD_SUBREAPER, PR_SET_PDEATHSIG, prctl
-from autograder.sandbox.limits import Limits
 from autograder.sandbox.preload import preload
 
 
@@ -25,29 +25,29 @@ def main() -> None:
     """Requests come on standard input, a socket that also carries each new worker's pipes."""
     channel = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    requests, replies = channel.makefile("rb"), channel.makefile("wb")
-    folder, wanted, limits, secrets = wire.receive(requests)
+    judge = Connection(os.dup(channel.fileno()))
+    folder, wanted, limits, secrets = judge.recv()
     workers: set[int] = set()
     prctl(PR_SET_CHILD_SUBREAPER, 1)
     try:
-        confinement = Confinement(wanted, Limits(**limits), [Path(secret) for secret in secrets], folder)
-        wire.send(replies, confinement.description)
+        confinement = Confinement(wanted, limits, secrets, folder)
         while True:
-            _, pipes, _, _ = socket.recv_fds(channel, 1, 2)
-            match wire.receive(requests):
-                case ["preload", trusted, asked]:
-                    preload(trusted, asked)
-                    wire.send(replies, None)
+            match judge.recv():
+                case ["describe"]:
+                    judge.send_bytes(confinement.description.encode())
+                case ["preload", trusted, asked, probes]:
+                    preload(trusted, asked, probes)
                 case ["fork", own_folder]:
+                    _, pipes, _, _ = socket.recv_fds(channel, 1, 2)
                     if (pid := os.fork()) == 0:
                         _become_worker(pipes, own_folder, confinement)
                     for pipe in pipes:
                         os.close(pipe)
                     workers.add(pid)
-                    wire.send(replies, pid)
+                    judge.send_bytes(b"%d" % pid)
                 case ["reap", pid]:
                     workers.remove(pid)
-                    wire.send(replies, _end(pid))
+                    judge.send_bytes(b"%d" % _end(pid))
                     _end_orphans(workers)
     except (EOFError, ConnectionError):  # the judge has finished, or was killed
         pass

@@ -11,13 +11,14 @@ from typing import IO
 
 import numpy as np
 
-from autograder.sandbox import wire
+from autograder.sandbox import replies, wire
 from autograder.sandbox.limits import MAX_REPLY
 from autograder.sandbox.preload import preload
 from cpsy_core.checking.frozen import Outcome
 from cpsy_core.checking.workspace import Workspace
 
 WHERE_ARE_YOU = getattr(signal, "SIGUSR1", None)
+TOO_LARGE = replies.encode(Outcome(error="TooLarge"))
 
 
 def move_into(scratch: str) -> None:
@@ -27,39 +28,40 @@ def move_into(scratch: str) -> None:
     sys.dont_write_bytecode = True
 
 
-def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
+def serve(requests: IO[bytes], pipe: IO[bytes]) -> None:
     scratch, pid, loaded = os.getcwd(), os.getpid(), len(sys.modules)
     workspace = Workspace([], {})
 
     def say_where(_: int, frame: FrameType | None) -> None:
         # Raising would not do: the student's code may catch everything.
         place, line = workspace.innermost(reversed(list(traceback.walk_stack(frame))))
-        wire.send(replies, vars(Outcome(place=place, line=line)))
+        wire.send(pipe, replies.encode(Outcome(place=place, line=line)))
         os._exit(1)
 
     def reply(outcome: Outcome) -> None:
         if os.getpid() != pid:  # the student's code forked, and both halves came back
             os._exit(0)
         try:
-            wire.send(replies, vars(outcome), MAX_REPLY)
-        except (wire.TooLarge, MemoryError, ValueError):
-            wire.send(replies, vars(Outcome(error="TooLarge")))
+            data = replies.encode(outcome)
+        except (MemoryError, ValueError):
+            data = TOO_LARGE
+        wire.send(pipe, data if len(data) <= MAX_REPLY else TOO_LARGE)
 
     if WHERE_ARE_YOU:
         signal.signal(WHERE_ARE_YOU, say_where)
-    wire.send(replies, pid)
+    wire.send(pipe, b"%d" % pid)
     while True:
-        match wire.receive(requests):
+        match wire.receive_request(requests):
             case ["begin", packages, modules]:
                 workspace.close()
                 _reset(scratch)
                 workspace = Workspace(packages, modules)
                 sys.modules["__main__"] = workspace.main  # where pickle and dataclasses look
-                reply(Outcome())
             case ["provide", name, source]:
                 reply(workspace.provide(name, source))
-            case ["run", code]:
-                reply(workspace.run(code))
+            case ["run_each", statements]:
+                for outcome in workspace.run_each(statements):
+                    reply(outcome)
             case ["call_each", how, arguments]:
                 for outcome in workspace.call_each(how, arguments):
                     reply(outcome)
@@ -91,11 +93,11 @@ def _left_traces(scratch: str) -> bool:
 
 def serve_spawned() -> None:
     """Where there is no fork server: a new interpreter, whose pipes are its standard streams."""
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    requests, pipe = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     nothing = os.open(os.devnull, os.O_RDWR)
     for stream in (0, 1, 2):
         os.dup2(nothing, stream)
-    scratch, trusted, asked = wire.receive(requests)
+    scratch, trusted, asked = wire.receive_request(requests)
     preload(trusted, asked)
     move_into(scratch)
-    serve(requests, replies)
+    serve(requests, pipe)

@@ -11,18 +11,19 @@ from typing import Any
 import psutil
 
 from autograder.errors import StaffError
-from autograder.sandbox import scratch, wire
+from autograder.sandbox import replies, scratch, wire
 from autograder.sandbox.launchers import Launched
 from autograder.sandbox.limits import MAX_REPLY, Limits
 from autograder.sandbox.meter import Meter
-from cpsy_core.checking.calling import MAX_TEXT
-from cpsy_core.checking.frozen import Outcome
-from cpsy_core.checking.notebook import printable
+from cpsy_core.checking.calling import Arguments
+from cpsy_core.checking.frozen import Calling, Outcome
 from cpsy_core.checking.plain import NotPlain
 
 GRACE = 0.3  # seconds that a stuck worker gets to say which line it is on
 PATIENCE = 20  # times the limit, by the clock, before the machine is blamed
 BROKE_THE_LINK = "interfered with the grader's connection"
+JUST_BEGUN = 0.03  # seconds
+NOTHING = Outcome()
 
 
 @dataclass
@@ -37,56 +38,54 @@ class Budget:
         return self.used > self.limit
 
 
-def decode_outcome(reply: Any) -> Outcome:
-    """Raises NotPlain unless `reply` has exactly an outcome's fields and types."""
-    blank = vars(Outcome())
-    if not isinstance(reply, dict) or reply.keys() != blank.keys():
-        raise NotPlain("not an outcome")
-    if any(type(reply[key]) is not type(blank[key]) for key in blank if key != "value"):
-        raise NotPlain("not an outcome")
-    texts = {
-        key: printable(reply[key][:MAX_TEXT]) for key in ("error", "text", "place", "forbidden", "printed")
-    }
-    changed = [name for name in reply["changed"][:100] if isinstance(name, str)]
-    return Outcome(value=reply["value"], line=reply["line"], changed=changed, **texts)
-
-
 class Worker:
     def __init__(self, launched: Launched, folder: str, limits: Limits) -> None:
         self._launched, self._folder = launched, folder
         self._lock = threading.RLock()  # between the thread that asks and the one that watches
         self._budget: Budget | None = None
         self._waiting = False
-        self._kill_at = self._give_up_at = float("inf")
+        self._kill_at = self._begun_at = float("inf")
         self._exit_code: int | None = None
         self._fault = ""
         self.stopped = ""  # why, in words that follow the exercise's name
         self.exceeded = self.spoilt = False
         try:
             # On Windows, the process that was launched may only be a launcher.
-            self._meter = Meter(wire.receive(launched.replies, MAX_REPLY), folder, limits)
+            self._meter = Meter(int(wire.receive(launched.replies, MAX_REPLY)), folder, limits)
         except (EOFError, psutil.Error):
             self.close()
             raise StaffError("A worker could not be started or confined.") from None
 
-    def run(self, code: str) -> Outcome:
-        return self.ask("run", code)
+    def run_each(self, statements: Sequence[bytes]) -> Iterator[Outcome]:
+        return self._ask_each(len(statements), "run_each", statements)
 
-    def call_each(self, how: dict[str, Any], arguments: Sequence[Any]) -> Iterator[Outcome]:
-        """One request and a reply for each case, so that the worker never waits for the judge."""
-        yield self.ask("call_each", how, arguments)
-        for _ in arguments[1:]:
-            yield self.ask()
+    def call_each(self, how: Calling, arguments: Sequence[Arguments]) -> Iterator[Outcome]:
+        return self._ask_each(len(arguments), "call_each", how, arguments)
+
+    def _ask_each(self, count: int, *request: Any) -> Iterator[Outcome]:
+        """One request and a reply for each item, so that the worker never waits for the judge."""
+        self._tell(*request)
+        for _ in range(count):
+            yield (outcome := self._listen())
+            if outcome.stopped:
+                return
 
     def ask(self, *request: Any) -> Outcome:
-        """With no request, only read the next reply."""
-        outcome = Outcome()
+        self._tell(*request)
+        return self._listen()
+
+    def _tell(self, *request: Any) -> None:
+        if not self.stopped:
+            self._waiting = True  # also for a worker that has stopped reading
+            with suppress(OSError):  # it has died, as `_listen` will find
+                wire.send_request(self._launched.requests, *request)
+
+    def _listen(self) -> Outcome:
+        outcome = NOTHING
         try:
             if not self.stopped:
-                self._waiting = True  # also for a worker that has stopped reading
-                if request:
-                    wire.send(self._launched.requests, list(request))
-                outcome = decode_outcome(wire.receive(self._launched.replies, MAX_REPLY))
+                self._waiting = True
+                outcome = replies.decode(wire.receive(self._launched.replies, MAX_REPLY))
         except (EOFError, OSError):
             self._note_crash()
         except (NotPlain, wire.TooLarge):
@@ -114,10 +113,10 @@ class Worker:
     def exercise(self, budget: Budget, packages: Sequence[str], modules: dict[str, str]) -> Iterator[None]:
         """A fresh namespace, under watch. Afterwards `spoilt` says whether to fork again."""
         with self._lock, suppress(psutil.Error):
-            self._budget, self._give_up_at = budget, time.monotonic() + PATIENCE * budget.limit + 60
+            self._budget, self._begun_at = budget, time.monotonic()
             self._meter.restart()
         try:
-            self.ask("begin", list(packages), modules)
+            self._tell("begin", list(packages), modules)
             yield
             left_traces = self.ask("left_traces").value is not False
             with self._lock, suppress(psutil.Error):
@@ -132,6 +131,9 @@ class Worker:
                 self._budget = None
                 self.spoilt |= bool(self.stopped or self._fault)
 
+    def has_just_begun(self) -> bool:
+        return time.monotonic() < self._begun_at + JUST_BEGUN
+
     def watch(self) -> None:
         """Called several times a second from another thread, while `ask` may be blocked."""
         with self._lock, suppress(psutil.Error):
@@ -141,7 +143,7 @@ class Worker:
                 self.kill()
             elif self.stopped:
                 return
-            elif time.monotonic() > self._give_up_at:
+            elif time.monotonic() > self._begun_at + PATIENCE * self._budget.limit + 60:
                 self.abandon("The machine was too busy to finish this exercise.")
             elif excess := self._meter.excess(self._waiting):
                 self.stopped, self.exceeded = excess, True

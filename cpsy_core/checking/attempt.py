@@ -1,11 +1,11 @@
 """Run one answer's statements and then its cases, in a workspace here or in a worker."""
 
 import marshal
-from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Protocol
+from typing import Protocol
 
+from cpsy_core.checking.calling import Arguments
 from cpsy_core.checking.frozen import Calling, FrozenCase, Outcome
 from cpsy_core.checking.ladder import Locate, describe_error
 from cpsy_core.checking.plan import Plan
@@ -13,9 +13,11 @@ from cpsy_core.checking.statements import Statement
 
 
 class Runner(Protocol):
-    def run(self, code: str) -> Outcome: ...
+    """Both give one outcome for each item, and end early after one that was stopped."""
 
-    def call_each(self, how: dict[str, Any], arguments: Sequence[Any]) -> Iterator[Outcome]: ...
+    def run_each(self, statements: Sequence[bytes]) -> Iterator[Outcome]: ...
+
+    def call_each(self, how: Calling, arguments: Sequence[Arguments]) -> Iterator[Outcome]: ...
 
 
 @dataclass(frozen=True)
@@ -43,20 +45,15 @@ def attempt(runner: Runner, plan: Plan, calling: Calling, cases: Sequence[Frozen
             # The answer itself was never reached, so this is what happened to every case.
             outcomes = [replace(outcome, value=None)] * (1 if outcome.stopped else len(cases))
             return Attempt(outcomes, [entry for entry in failed if entry[0] is not plan.answer])
-    outcomes = []
-    for outcome in runner.call_each(vars(calling), [(case.args, case.kwargs) for case in cases]):
-        outcomes.append(outcome)
-        if outcome.stopped:
-            break
-    return Attempt(outcomes, failed)
+    return Attempt(list(runner.call_each(calling, [(case.args, case.kwargs) for case in cases])), failed)
 
 
 def _prepare(runner: Runner, statements: Sequence[Statement]) -> list[tuple[Statement, Outcome]]:
     """As in a notebook, an error does not stop what follows, and what ran too early is run again."""
     failed: dict[Statement, Outcome] = {}
     while statements:
-        for statement in statements:
-            outcome = runner.run(b64encode(marshal.dumps(statement.code)).decode())
+        outcomes = list(runner.run_each([marshal.dumps(statement.code) for statement in statements]))
+        for statement, outcome in zip(statements, outcomes):
             failed.pop(statement, None)
             if outcome.stopped:
                 return [(statement, outcome)]

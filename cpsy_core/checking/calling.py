@@ -4,26 +4,22 @@ import __future__
 
 import functools
 import io
-import random
 import sys
 import traceback
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import replace
 from types import FrameType
 from typing import Any
 
-import numpy as np
-from numpy.random import mtrand
-
-from cpsy_core.checking import forbidden, require
+from cpsy_core.checking import chance, forbidden, require
 from cpsy_core.checking.frozen import Calling, Outcome
 from cpsy_core.checking.plain import is_identical, to_plain
 
 MAX_TEXT = 1000
-_SPARE_GENERATOR = np.random.MT19937()
 Namespaces = Sequence[dict[str, Any]]
+Arguments = tuple[Sequence[Any], dict[str, Any]]  # one case's args and kwargs
 
 
 class _FirstLines(io.TextIOBase):
@@ -44,41 +40,18 @@ def staff_function(source: str, name: str) -> Callable[..., Any]:
     return namespace[name]
 
 
-@contextmanager
-def _seeded() -> Iterator[None]:
-    """Fix every source of chance, so that two runs agree, and put them back afterwards."""
-    with ExitStack() as undo:
-        undo.callback(random.setstate, random.getstate())
-        undo.callback(mtrand.set_bit_generator, mtrand.get_bit_generator())
-        mtrand.set_bit_generator(_SPARE_GENERATOR)  # much quicker than saving the state
-        random.seed(0)
-        np.random.seed(0)
-        # This is where default_rng() gets a seed when it is given none.
-        entropy = vars(np.random.bit_generator)
-        undo.callback(entropy.__setitem__, "randbits", entropy.get("randbits"))
-        entropy["randbits"] = random.Random(0).getrandbits
-        if torch := sys.modules.get("torch"):
-            undo.callback(torch.set_rng_state, torch.get_rng_state())
-            torch.default_generator.manual_seed(0)
-        yield
-
-
 def observe(action: Callable[[], Any], namespaces: Namespaces) -> Outcome:
-    """Run student code, whose globals are `namespaces`, quietly and repeatably."""
+    """Run student code, whose globals are `namespaces`, quietly and repeatably. Use inside `chance.kept`."""
     printed = _FirstLines()
-    with (
-        _seeded(),
-        warnings.catch_warnings(action="ignore"),
-        redirect_stdout(printed),
-        redirect_stderr(printed),
-    ):
+    chance.fix()
+    with warnings.catch_warnings(action="ignore"), redirect_stdout(printed), redirect_stderr(printed):
         try:
-            outcome = Outcome(value=to_plain(action()))
+            value = to_plain(action())
         except BaseException as error:
             if isinstance(error, KeyboardInterrupt) and "ipykernel" in sys.modules:
                 raise  # the student pressed Stop
-            outcome = _raised(error, namespaces)
-    return replace(outcome, printed=printed.text)
+            return replace(_raised(error, namespaces), printed=printed.text)
+    return Outcome(value, printed=printed.text)
 
 
 def innermost(frames: Iterable[tuple[FrameType, int]], namespaces: Namespaces) -> tuple[str, int]:
@@ -98,8 +71,19 @@ def _raised(error: BaseException, namespaces: Namespaces) -> Outcome:
     return Outcome(error=name, text=str(error)[:MAX_TEXT], place=place, line=line)
 
 
-def call(calling: Calling, args: Sequence[Any], kwargs: dict[str, Any], namespaces: Namespaces) -> Outcome:
+def call_each(calling: Calling, arguments: Iterable[Arguments], namespaces: Namespaces) -> Iterator[Outcome]:
     """Call the answer that the first namespace holds. The caller's arguments are left alone."""
+    with chance.kept():
+        for args, kwargs in arguments:
+            yield _call(calling, args, kwargs, namespaces)
+
+
+def call(calling: Calling, args: Sequence[Any], kwargs: dict[str, Any], namespaces: Namespaces) -> Outcome:
+    [outcome] = call_each(calling, [(args, kwargs)], namespaces)
+    return outcome
+
+
+def _call(calling: Calling, args: Sequence[Any], kwargs: dict[str, Any], namespaces: Namespaces) -> Outcome:
     given = dict(zip(calling.parameters, args)) | kwargs
     originals, watched = (args, kwargs), forbidden.loaded(calling.forbidden)
     args, kwargs = to_plain(originals)  # a copy
@@ -119,7 +103,9 @@ def call(calling: Calling, args: Sequence[Any], kwargs: dict[str, Any], namespac
     with forbidden.watching(watched, namespaces) as used:
         outcome = observe(action, namespaces)
     if not used and len(forbidden.loaded(calling.forbidden)) > len(watched):
-        return call(calling, *originals, namespaces)  # the answer imported it only now, unwatched
+        return _call(calling, *originals, namespaces)  # the answer imported it only now, unwatched
     after = dict(zip(calling.parameters, args)) | kwargs
     changed = [name for name, value in after.items() if not is_identical(value, given[name])]
-    return replace(outcome, changed=changed, forbidden=used[0] if used else "")
+    return (
+        replace(outcome, changed=changed, forbidden=used[0] if used else "") if changed or used else outcome
+    )

@@ -17,6 +17,7 @@ NUMBER_TYPES = {
     for code in "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8".split()  # noqa: SIM905
 }
 TYPE_NAMES = {dtype: name for name, dtype in NUMBER_TYPES.items()}  # dtype.name is slow
+SCALARS = frozenset({type(None), bool, int, float, str})
 
 
 class NotPlain(ValueError):
@@ -32,14 +33,16 @@ class Opaque:
 
 def to_plain(value: Any, depth: int = 0) -> Any:
     """A copy of `value` made of None, numbers, strings, arrays, lists, tuples, dicts and Opaque."""
-    if value is None or type(value) in (bool, int, float, str, Opaque):
+    if type(value) in SCALARS or type(value) is Opaque:
         return value
     if depth > MAX_DEPTH // 2:
         return Opaque("deeply nested value")
     if type(value) is np.ndarray and value.dtype in TYPE_NAMES:
         return value.copy()
     if type(value) in (list, tuple):
-        return type(value)([to_plain(item, depth + 1) for item in value])
+        return type(value)([item if type(item) in SCALARS else to_plain(item, depth + 1) for item in value])
+    if type(value) is dict:
+        return {_to_key(key): to_plain(item, depth + 1) for key, item in value.items()}
     if isinstance(value, np.bool_):
         return bool(value)
     if isinstance(value, numbers.Real):
@@ -47,7 +50,7 @@ def to_plain(value: Any, depth: int = 0) -> Any:
     if isinstance(value, str):
         return str(value)
     if isinstance(value, Mapping):
-        return {_to_key(key): to_plain(item, depth + 1) for key, item in value.items()}
+        return to_plain(dict(value.items()), depth)
     if isinstance(value, list | tuple | range):
         items = [to_plain(item, depth + 1) for item in value]
         return tuple(items) if isinstance(value, tuple) else items
@@ -73,10 +76,10 @@ def dumps(value: Any, indent: int | None = None) -> bytes:
 
 
 def _tagged(value: Any) -> Any:
-    if type(value) in (str, int, float):
+    if type(value) in SCALARS:
         return value
     if isinstance(value, list):
-        return [_tagged(item) for item in value]
+        return [item if type(item) in SCALARS else _tagged(item) for item in value]
     if isinstance(value, tuple):
         return {"$": "tuple", "items": [_tagged(item) for item in value]}
     if isinstance(value, dict):
@@ -106,7 +109,7 @@ def _untagged(value: Any, depth: int) -> Any:
     if depth > MAX_DEPTH:
         raise ValueError
     if isinstance(value, list):
-        return [_untagged(item, depth + 1) for item in value]
+        return [item if type(item) in SCALARS else _untagged(item, depth + 1) for item in value]
     if not isinstance(value, dict):
         return value
     if "$" not in value:
@@ -134,15 +137,15 @@ def _untagged(value: Any, depth: int) -> Any:
 
 def is_identical(value: Any, original: Any) -> bool:
     """Bit for bit, and in the same containers."""
+    if value is original:
+        return True
     if type(value) is not type(original):
         return False
     if isinstance(original, np.ndarray):
-        return (value.dtype, value.shape) == (
-            original.dtype,
-            original.shape,
-        ) and value.tobytes() == original.tobytes()
+        is_like = value.dtype == original.dtype and value.shape == original.shape
+        return is_like and value.tobytes() == original.tobytes()
     if isinstance(original, dict):
         return is_identical(list(value.items()), list(original.items()))
     if isinstance(original, list | tuple):
         return len(value) == len(original) and all(map(is_identical, value, original))
-    return value is original or value == original
+    return value == original

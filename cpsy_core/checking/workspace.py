@@ -3,12 +3,12 @@
 import builtins
 import marshal
 import sys
-from base64 import b64decode
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from types import FrameType, ModuleType
 from typing import Any
 
-from cpsy_core.checking import calling
+from cpsy_core.checking import calling, chance
 from cpsy_core.checking.frozen import Calling, Outcome
 
 
@@ -77,13 +77,12 @@ class Workspace:
         vars(self.main)[name] = calling.staff_function(source, name)
         return Outcome()
 
-    def run(self, code: str) -> Outcome:
-        """Run a statement that the judge compiled."""
-        return calling.observe(
-            lambda: exec(marshal.loads(b64decode(code)), vars(self.main)), self._namespaces
-        )
+    def run_each(self, statements: Sequence[bytes]) -> Iterator[Outcome]:
+        """Statements come compiled and marshalled."""
+        with chance.kept():
+            for code in statements:
+                run = partial(exec, marshal.loads(code), vars(self.main))
+                yield calling.observe(run, self._namespaces)
 
-    def call_each(self, how: dict[str, Any], arguments: Sequence[Any]) -> Iterator[Outcome]:
-        """`arguments` holds each case's args and kwargs."""
-        for args, kwargs in arguments:
-            yield calling.call(Calling(**how), args, kwargs, self._namespaces)
+    def call_each(self, how: Calling, arguments: Sequence[calling.Arguments]) -> Iterator[Outcome]:
+        return calling.call_each(how, arguments, self._namespaces)

@@ -164,11 +164,10 @@ def test_a_fault_in_the_checks_is_a_blank_and_is_not_kept(cpsy, tmp_path):
     assert totals(cpsy.out) == {"ada_101": 10, "ben_102": 8.5}
 
 
-def test_a_failure_of_the_grader_on_one_student_costs_nobody_else(cpsy, tmp_path, monkeypatch):
-    grade = Grader.grade
-    monkeypatch.setattr(
-        Grader, "grade", lambda self, work: grade(self, work) if "ada" in work.file else 1 / 0
-    )
+@pytest.mark.parametrize("fail", [lambda: 1 / 0, lambda: lambda: 1 / 0], ids=["preparing", "running"])
+def test_a_failure_of_the_grader_on_one_student_costs_nobody_else(cpsy, tmp_path, monkeypatch, fail):
+    prepare = Grader.prepare
+    monkeypatch.setattr(Grader, "prepare", lambda self, w: prepare(self, w) if "ada" in w.file else fail())
     cpsy.grade(folder_of(tmp_path / "class", {"ada.ipynb": notebook(), "ben.ipynb": notebook()}), code=1)
     assert totals(cpsy.out) == {"ada": 10, "ben": None}
 

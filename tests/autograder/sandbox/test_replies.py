@@ -12,9 +12,8 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from autograder.grade import marking
-from autograder.sandbox import wire
+from autograder.sandbox import replies, wire
 from autograder.sandbox.limits import MAX_REPLY
-from autograder.sandbox.worker import decode_outcome
 from cpsy_core.checking import plain
 from cpsy_core.checking.frozen import Outcome
 
@@ -49,7 +48,7 @@ def framed(data):
 
 def judge_reply(key, data):
     with suppress(EOFError, wire.TooLarge, plain.NotPlain):
-        outcome = decode_outcome(wire.receive(io.BytesIO(data), MAX_REPLY))
+        outcome = replies.decode(wire.receive(io.BytesIO(data), MAX_REPLY))
         for check in key.checks.values():
             judged = marking.judge_all(check, check.cases, [outcome] * len(check.cases))
             assert marking.score(check, judged) == 0
@@ -63,13 +62,13 @@ def test_any_bytes(toy_key, data):
 
 @given(st.sampled_from(list(vars(Outcome()))), FORGED)
 def test_a_forged_field(toy_key, field, value):
-    judge_reply(toy_key, framed(json.dumps(vars(Outcome()) | {field: value}).encode()))
+    judge_reply(toy_key, framed(json.dumps({"value": None, field: value}).encode()))
 
 
 @given(VALUES)
 def test_any_plain_value_crosses_unchanged_and_gets_a_verdict(toy_key, value):
     np.testing.assert_equal(plain.loads(plain.dumps(value)), value)
-    judge_reply(toy_key, framed(plain.dumps(vars(Outcome(value)))))
+    judge_reply(toy_key, framed(replies.encode(Outcome(value))))
 
 
 @pytest.mark.parametrize(
@@ -88,4 +87,5 @@ def test_small_replies_that_would_grow_are_refused(data):
 
 
 def test_a_worker_cannot_claim_to_have_been_stopped():
-    assert decode_outcome(vars(Outcome(stopped="hidden inputs"))).stopped == ""
+    with pytest.raises(plain.NotPlain):
+        replies.decode(plain.dumps({"value": None, "stopped": "hidden inputs"}))
