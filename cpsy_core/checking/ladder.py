@@ -2,9 +2,11 @@
 
 import ast
 import builtins
+import functools
 import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -119,5 +121,12 @@ def _placed(text: str, where: str) -> str:
     return f"{text}, at {where}" if where else f"{text}."
 
 
-def _literals(source: str) -> set[object]:
-    return {node.value for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Constant)}
+@functools.cache
+def _literals(probe: str) -> set[str]:
+    """The fixed texts of a probe, and of the helpers that it imports from this package."""
+    nodes = list(ast.walk(ast.parse(probe)))
+    for module in [node.module or "" for node in nodes if isinstance(node, ast.ImportFrom)]:
+        package, _, helper = module.rpartition(".")
+        if package == __package__:  # read, not imported, because the judge has no torch
+            nodes += ast.walk(ast.parse(Path(__file__).with_name(f"{helper}.py").read_bytes()))
+    return {node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)}

@@ -5,7 +5,10 @@ import pytest
 import torch
 
 from cpsy_core.checking import Wrong
+from cpsy_core.checking.calling import call
+from cpsy_core.checking.frozen import Calling, Check, FrozenCase
 from cpsy_core.checking.gradient_probes import call_on_copies, gradients_of_sum, tracked
+from cpsy_core.checking.ladder import judge
 from cpsy_core.checking.randomness import require_seeded
 
 
@@ -37,3 +40,27 @@ def test_results_must_follow_their_seeds(results, message):
     require_seeded([1, 1, 2], [7, 7, 8], "draws")
     with pytest.raises(Wrong, match=message):
         require_seeded(results, [7, 7, 8], "draws")
+
+
+PROBE = """
+import torch
+from cpsy_core.checking.torch_probes import load_weights
+
+def probe(answer, weight):
+    load_weights(answer(), [weight], torch.ones(1))
+"""
+
+
+@pytest.mark.parametrize(
+    ("answer", "hidden", "shown"),
+    [
+        (object, True, "should be a torch.nn.Module"),
+        (torch.nn.Identity, False, "The prompt describes [(7,)]"),
+        (torch.nn.Identity, True, "does not have the form"),
+    ],
+)
+def test_a_hidden_case_shows_only_a_helpers_fixed_messages(answer, hidden, shown):
+    calling = Calling("Net", ["weight"], PROBE, [])
+    case = FrozenCase("seven weights", hidden, (np.ones(7),), {}, {})
+    check = Check(calling, 1, 1, (), 0, 0, False, "", "", {}, [case])
+    assert shown in judge(check, case, call(calling, case.args, {}, [{"Net": answer}])).message
