@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -142,10 +143,9 @@ def resnet18_features(images: ArrayLike, trained: bool = True, size: int = 224) 
     key = hashlib.sha256(repr(recipe).encode())
     key.update(stack.data)
     path = settings.cache_folder() / "features" / f"{key.hexdigest()}.npy"
-    try:
+    with suppress(OSError, ValueError, EOFError):  # not cached yet, or damaged
         return np.load(path).astype(float)
-    except (OSError, ValueError, EOFError):  # not cached yet, or damaged
-        features = _run(stack, trained, size)
+    features = _run(stack, trained, size)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         unfinished = path.with_suffix(f".{os.getpid()}.npy")

@@ -19,6 +19,10 @@ WRONG_DOWNLOAD = "what arrived is not the expected file. Does your network want 
 class DataUnavailable(RuntimeError):
     """A data file is not on this machine and could not be downloaded."""
 
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of a traceback."""
+        return [str(self)]
+
 
 def registry() -> pooch.Pooch:
     files = pooch.create(path=settings.cache_folder(), base_url="")

@@ -60,7 +60,8 @@ def _code_map(ax: Axes, codes: np.ndarray, labels: np.ndarray) -> None:
     """Each image is drawn as its label, so that colour is never the only cue. Ringed digits mark medians."""
     for digit in np.unique(labels):
         points, colour = codes[labels == digit, :2], DIGIT_COLOURS[digit % 10]
-        ax.scatter(*points[:50].T, marker=rf"$\mathbf{{{digit}}}$", s=36, linewidths=0, color=colour)
+        across, up = points[:50].T
+        ax.scatter(across, up, marker=rf"$\mathbf{{{digit}}}$", s=36, linewidths=0, color=colour)
         x, y = np.median(points, axis=0)
         # All rings lie under all their digits, so that close medians cannot hide each other.
         ax.plot(x, y, "o", color="white", markeredgecolor=colour, markeredgewidth=1.5, markersize=14)

@@ -174,7 +174,8 @@ def explore(draw: Callable[..., Any], **sliders: Slider) -> None:
     for control in controls.values():
         control.observe(redraw, names="value")
     box = ipywidgets.VBox([*controls.values(), problem])
-    still_text = "Run this cell to get sliders for: " + ", ".join(sliders)
+    names = ", ".join(sliders)
+    still_text = f"Run this cell to get sliders for: {names}. If none appear, save and reload the page."
     view = {"version_major": 2, "version_minor": 0, "model_id": box.model_id}
     display({"text/plain": still_text, "application/vnd.jupyter.widget-view+json": view}, raw=True)
 

@@ -156,3 +156,11 @@ def test_the_download_command_fails_without_a_traceback(empty_cache):
     result = subprocess.run([sys.executable, "-m", "cpsy_core.data"], capture_output=True, text=True)
     assert result.returncode == 1
     assert result.stderr.startswith("Could not get")
+
+
+def test_a_notebook_shows_the_advice_without_a_traceback(empty_cache):
+    code = "from cpsy_core import data; data.recordings()"
+    command = [sys.executable, "-m", "IPython", "--quick", "--HistoryManager.enabled=False", "-c", code]
+    shown = subprocess.run(command, capture_output=True, text=True).stdout
+    assert "Could not get" in shown
+    assert "Traceback" not in shown
