@@ -31,10 +31,8 @@ def readings(file: str, known_ids: Collection[str] = ()) -> list[CanvasName]:
     for start in range(len(file)):
         name, match = file[:start], AFTER_NAME.match(file, start)
         if match and re.fullmatch(r"\w*", name) and name == name.lower():
-            student, late = f"{name}_{match['id']}", bool(match["late"])
-            found.append(
-                CanvasName(student, name, match["id"], match["attachment"], late, file[match.end() :])
-            )
+            student, late, rest = f"{name}_{match['id']}", bool(match["late"]), file[match.end() :]
+            found.append(CanvasName(student, name, match["id"], match["attachment"], late, rest))
     found = [each for each in found if each.canvas_id in known_ids] or found
     return [each for each in found if len(each.canvas_id) > 2] or found
 
@@ -64,7 +62,6 @@ def from_canvas(nodes: Sequence[Node], known_ids: Collection[str]) -> tuple[list
         submission.marked_late |= name.late
         if len(found) > 1:
             submission.students[0].canvas_id = ""
-            submission.flags.append(
-                f"It is unclear which number in {node.name} is the Canvas ID. Give --roster."
-            )
+            doubt = f"It is unclear which number in {node.name} is the Canvas ID. Give --roster."
+            submission.flags.append(doubt)
     return list(submissions.values()), others

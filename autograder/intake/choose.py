@@ -49,14 +49,12 @@ def read_work(paths: Sequence[Path], key: AnswerKey) -> Work:
 def choose_work(upload: Upload, key: AnswerKey) -> Work:
     names = list(key.checks)
     candidates, problems = _candidates(upload, names)
-    imported = {
-        name for each in candidates for statement in each.program.statements for name in statement.imports
-    }
+    statements = (statement for each in candidates for statement in each.program.statements)
+    imported = {name for statement in statements for name in statement.imports}
     # A helper module is part of the file that imports it.
     mains = [each for each in candidates if each.is_notebook or _stem(each.file) not in imported]
-    ours = [each for each in mains if each.mentions(names)] or [
-        each for each in candidates if each.mentions(names)
-    ]
+    ours = [each for each in mains if each.mentions(names)]
+    ours = ours or [each for each in candidates if each.mentions(names)]
     if not ours:
         raise Unreadable(_why_nothing(candidates, [*problems, *upload.passed_over], key))
     chosen, doubts = _best(ours, names) if len(ours) > 1 else (ours[0], [])
@@ -69,11 +67,7 @@ def choose_work(upload: Upload, key: AnswerKey) -> Work:
 
 def _candidates(upload: Upload, names: Sequence[str]) -> tuple[list[Candidate], list[str]]:
     scripts = [file for file in upload.files if SCRIPT_NAME.search(file.name)]
-    code = [
-        f
-        for f in upload.files
-        if f in scripts or NOTEBOOK_NAME.search(f.name) or NOTEBOOK_START.match(f.data)
-    ]
+    code = [file for file in upload.files if file in scripts or _may_be_notebook(file)]
     if len(code) > MAX_CANDIDATES:
         raise Unreadable(f"The submission is past the limit of {MAX_CANDIDATES} notebooks and scripts.")
     candidates, problems = [], []
@@ -82,12 +76,15 @@ def _candidates(upload: Upload, names: Sequence[str]) -> tuple[list[Candidate], 
         is_notebook = bool(NOTEBOOK_START.match(file.data)) or not (file in scripts or defines)
         try:
             cells = (read_notebook if is_notebook else read_script)(file.data, file.name)
-            candidates.append(
-                Candidate(file, is_notebook, cells, Program(cells, names, _modules(file, scripts)))
-            )
+            program = Program(cells, names, _modules(file, scripts))
+            candidates.append(Candidate(file, is_notebook, cells, program))
         except Unreadable as problem:
             problems.append(str(problem))
     return candidates, problems
+
+
+def _may_be_notebook(file: File) -> bool:
+    return bool(NOTEBOOK_NAME.search(file.name) or NOTEBOOK_START.match(file.data))
 
 
 def _stem(file: File) -> str:
@@ -119,9 +116,8 @@ def _best(candidates: Sequence[Candidate], names: Sequence[str]) -> tuple[Candid
         raise Unreadable(
             f"These files hold different answers, and it is unclear which counts: {listed}. Submit one."
         )
-    return best, [
-        f"These files hold different answers: {listed}. The first is the most complete, and was graded."
-    ]
+    doubt = f"These files hold different answers: {listed}. The first is the most complete, and was graded."
+    return best, [doubt]
 
 
 def _text_length(candidate: Candidate) -> int:

@@ -30,6 +30,7 @@ ZIP_ERRORS = (
     OSError,
     OverflowError,
 )
+BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # others unpack without a limit
 SMALLER = "Submit the notebook alone; if it is that large itself, clear its outputs first."
 
 
@@ -59,9 +60,8 @@ class Upload:
             try:
                 if file.is_symlink():
                     self._admit(name, 0)
-                    self.passed_over.append(
-                        f"{name} is a symbolic link, which is never followed. Submit the file."
-                    )
+                    why = f"{name} is a symbolic link, which is never followed. Submit the file."
+                    self.passed_over.append(why)
                 elif file.is_file() and self._admit(name, file.stat().st_size):
                     self.add_bytes(name, file.read_bytes())
             except OSError as error:
@@ -91,10 +91,7 @@ class Upload:
             return
         if entry.flag_bits & 1:
             self.passed_over.append(f"{name} is protected by a password. Submit the notebook itself.")
-        elif entry.compress_type not in (
-            zipfile.ZIP_STORED,
-            zipfile.ZIP_DEFLATED,
-        ):  # others unpack without a limit
+        elif entry.compress_type not in BOUNDED_METHODS:
             self.passed_over.append(f"{name} is packed in an unusual way. Submit the notebook itself.")
         else:
             with archive.open(entry) as file:
@@ -108,9 +105,8 @@ class Upload:
             self.passed_over.append(f"{name} is not a notebook.")
             return False
         if size > MAX_FILE:
-            self.passed_over.insert(
-                0, f"{name} is past the limit of {MAX_FILE // MB} MB for one file. {SMALLER}"
-            )
+            why = f"{name} is past the limit of {MAX_FILE // MB} MB for one file. {SMALLER}"
+            self.passed_over.insert(0, why)
             return False
         self._bytes += size
         if self._bytes > MAX_TOTAL:
@@ -138,9 +134,8 @@ def _walk(folder: Path, prefix: str) -> Iterator[tuple[Path, str]]:
     try:
         names = sorted(os.listdir(folder))
     except OSError as error:
-        raise Unreadable(
-            f"The folder {printable(folder.name)} could not be opened: {error.strerror}."
-        ) from None
+        why = f"The folder {printable(folder.name)} could not be opened: {error.strerror}."
+        raise Unreadable(why) from None
     for name in names:
         path = folder / name
         if is_litter(name):

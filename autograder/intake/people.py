@@ -26,16 +26,14 @@ class Student:
         for key, value in vars(other).items():
             setattr(self, key, getattr(self, key) or value)
 
+    def aliases(self) -> set[str]:
+        """Every identifier from the LMS, in the form of `plain_identifier`."""
+        identifiers = (self.canvas_id, self.sid, self.email, self.email.partition("@")[0], self.login)
+        return {plain_identifier(each) for each in identifiers if each}
+
     def answers_to(self, text: str) -> bool:
-        identifiers = (
-            self.id,
-            self.sid,
-            self.email,
-            self.email.partition("@")[0],
-            self.login,
-            self.canvas_id,
-        )
-        return any(same_identifier(text, each) for each in identifiers) or same_name(text, self.name)
+        identifiers = {plain_identifier(self.id), *self.aliases()}
+        return plain_identifier(text) in identifiers or squashed(text) in spellings(self.name)
 
 
 @dataclass
@@ -54,18 +52,16 @@ class Submission:
         return upload
 
 
-def same_identifier(first: str, second: str) -> bool:
+def plain_identifier(identifier: str) -> str:
     """Excel drops a number's leading zeros."""
-    if first.isdigit() and second.isdigit():
-        return first.lstrip("0") == second.lstrip("0")
-    return bool(first) and first.casefold() == second.casefold()
+    return (identifier.lstrip("0") or "0") if identifier.isdigit() else identifier.casefold()
 
 
 def squashed(name: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", name)).casefold()
 
 
-def same_name(text: str, name: str) -> bool:
-    """Whichever of the family name and the given name comes first."""
+def spellings(name: str) -> set[str]:
+    """Squashed, with the family name first and with it last."""
     first, _, last = name.partition(",") if "," in name else name.rpartition(" ")
-    return bool(squashed(text)) and squashed(text) in (squashed(first + last), squashed(last + first))
+    return {squashed(first + last), squashed(last + first)} - {""}

@@ -7,10 +7,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from autograder.errors import StaffError
-from autograder.intake.people import Student, Submission, same_name, squashed
+from autograder.intake.people import Student, Submission, plain_identifier, spellings, squashed
 from autograder.intake.sheets import Row, read_rows
 
 IDENTIFIERS = ("canvas_id", "sid", "email", "login")  # the surest first
+NAME = ("Student", "Name", "Full Name")
+SID = ("SIS User ID", "SID", "Student ID", "user_id")
+EMAIL = ("Email", "Email Address")
+LOGIN = ("SIS Login ID", "login_id", "Login", "Username")
+HEADINGS = ("ID", "canvas_user_id", *NAME, *SID, *EMAIL, *LOGIN)
 CANVAS_COLUMN = re.compile(r"(.+) \(\d+\)")
 
 
@@ -25,12 +30,11 @@ def read_roster(paths: Sequence[Path]) -> Roster:
     roster = Roster()
     for path in paths:
         earlier, listed = _Index(roster.people), list[Student]()
-        for row in read_rows(path):
+        for row in read_rows(path, HEADINGS):
             person = _person(row)
             if person.name.casefold() == "points possible":
-                roster.columns |= {
-                    name: cell for name, cell in row.cells.items() if CANVAS_COLUMN.fullmatch(name)
-                }
+                titles = filter(CANVAS_COLUMN.fullmatch, row.cells)
+                roster.columns |= {title: row.cells[title] for title in titles}
             elif person.id and person.name not in ("Student, Test", "Test Student"):
                 listed.append(person)
         for person in _without_repeats(listed):
@@ -50,15 +54,15 @@ def _without_repeats(people: Sequence[Student]) -> list[Student]:
 
 def _person(row: Row) -> Student:
     parts = [row.get("Last Name"), row.get("First Name")]
-    name = row.get("Student", "Name", "Full Name") or ", ".join(filter(None, parts))
+    name = row.get(*NAME) or ", ".join(filter(None, parts))
     headings = {heading.casefold() for heading in row.cells}
     is_canvas = "section" in headings and bool({"student", "lastname"} & headings)
     person = Student(
         "",
         name,
-        sid=row.identifier("SIS User ID", "SID", "Student ID", "user_id", *([] if is_canvas else ["ID"])),
-        email=row.get("Email", "Email Address"),
-        login=row.identifier("SIS Login ID", "login_id", "Login", "Username"),
+        sid=row.identifier(*SID, *([] if is_canvas else ["ID"])),
+        email=row.get(*EMAIL),
+        login=row.identifier(*LOGIN),
         canvas_id=row.identifier("canvas_user_id", *(["ID"] if is_canvas else [])),
         section=row.get("Section", "Sections"),
         group=row.get("Group", "group_name"),
@@ -69,36 +73,24 @@ def _person(row: Row) -> Student:
 class _Index:
     def __init__(self, people: Sequence[Student]) -> None:
         self._people: dict[tuple[str, str], list[Student]] = defaultdict(list)
-        self._kinds: set[str] = set()
         for person in people:
-            self.add(person)
-
-    def add(self, person: Student) -> None:
-        first, _, last = person.name.partition(",") if "," in person.name else person.name.rpartition(" ")
-        aliases = [*(getattr(person, kind) for kind in IDENTIFIERS), person.email.partition("@")[0]]
-        keys = {*_keys(person), *(("any", _plain(alias)) for alias in aliases if alias)}
-        keys |= {("name", squashed(name)) for name in (first + last, last + first) if squashed(name)}
-        for key in keys:
-            self._people[key].append(person)
-            self._kinds.add(key[0])
+            keys = {*_keys(person), *(("any", alias) for alias in person.aliases())}
+            for key in keys | {("name", name) for name in spellings(person.name)}:
+                self._people[key].append(person)
+        self._kinds = {kind for kind, _ in self._people}
 
     def find(self, student: Student) -> list[Student]:
         """By the identifiers that both sides have. A bare file name may be any of them, or a name."""
         if shared := [key for key in _keys(student) if key[0] in self._kinds]:
             return min(filter(None, map(self._people.get, shared)), key=len, default=[])
         by_name = self._people.get(("name", squashed(student.name or student.id)), [])
-        return self._people.get(("any", _plain(student.id)), by_name)
+        return self._people.get(("any", plain_identifier(student.id)), by_name)
 
 
 def _keys(student: Student) -> list[tuple[str, str]]:
-    values = {kind: getattr(student, kind) for kind in IDENTIFIERS}
+    values = {kind: plain_identifier(getattr(student, kind)) for kind in IDENTIFIERS}
     # Canvas's login is often the address that Gradescope knows.
-    return [("login" if kind == "email" else kind, _plain(value)) for kind, value in values.items() if value]
-
-
-def _plain(identifier: str) -> str:
-    """Excel drops a number's leading zeros."""
-    return identifier.lstrip("0") if identifier.isdigit() else identifier.casefold()
+    return [("login" if kind == "email" else kind, value) for kind, value in values.items() if value]
 
 
 def match(roster: Roster, submissions: Sequence[Submission]) -> tuple[list[Student], list[str]]:
@@ -116,8 +108,9 @@ def match(roster: Roster, submissions: Sequence[Submission]) -> tuple[list[Stude
     counts = Counter(id(person) for _, person, _ in matched)
     for student, person, submission in matched:
         # The submission's own number is kept, since the roster's may have been through Excel.
-        sid = student.id if student.id.isdigit() and _plain(student.id) == _plain(person.sid) else student.sid
-        student.name, student.sid = person.name or student.name, sid
+        if student.id.isdigit() and plain_identifier(student.id) == plain_identifier(person.sid):
+            student.sid = student.id
+        student.name = person.name or student.name
         student.fill_in(person)
         if counts[id(person)] > 1:
             submission.flags.append(f"{person.name or person.id} has more than one submission.")
@@ -128,7 +121,7 @@ def _group(
     roster: Roster, student: Student, person: Student, submission: Submission
 ) -> list[tuple[Student, Student, Submission]]:
     """Canvas files a group's work under the group's name and one member's ID. This adds the other members."""
-    if not student.canvas_id or not person.name or same_name(student.name, person.name):
+    if not student.canvas_id or not person.name or squashed(student.name) in spellings(person.name):
         return []
     if not person.group or squashed(person.group) != squashed(student.name):
         submission.flags.append(

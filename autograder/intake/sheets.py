@@ -3,12 +3,14 @@
 import csv
 import io
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.errors import StaffError
 
 RESAVE = 'Save it as "CSV UTF-8".'
+MOVE = "Delete it, or move it below them if it is a student's."
 
 
 @dataclass(frozen=True)
@@ -31,34 +33,45 @@ class Row:
         return re.sub(r'^="(.*)"$|^\'(\d+)$|^(\d+)\.0+$', r"\1\2\3", text)
 
 
-def read_rows(path: Path) -> list[Row]:
+def read_rows(path: Path, expected: Collection[str]) -> list[Row]:
+    """The line of headings is the first with the most of `expected`. A title above it is passed over."""
+    lines = io.StringIO(_text(path), newline="").readlines()
+    known = set(map(_plain, expected))
+    counts = [len(known & set(map(_plain, re.split('[,;\t"]', line)))) for line in lines]
+    if not any(counts):
+        raise StaffError(f"{path} needs a line of headings. It has none of these: {', '.join(expected)}.")
+    top = counts.index(max(counts))
+    delimiter = max(",;\t", key=re.sub(r'"[^"]*"', "", lines[top]).count)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    try:
+        table = [(reader.line_num, list(map(str.strip, line))) for line in reader if "".join(line).strip()]
+    except csv.Error as error:
+        raise StaffError(f"{path}:{reader.line_num}: this is not valid CSV: {error}.") from None
+    headings, rows = list[str](), []
+    for number, cells in table:
+        if number <= top:
+            # Anything but a title may be a student, whom sorting has moved above the headings.
+            if sum(map(bool, cells)) > 1 or delimiter not in lines[top]:
+                raise StaffError(f"{path}:{number}: this is above the headings, on line {top + 1}. {MOVE}")
+        elif not headings:
+            headings = cells
+        elif any(cells[len(headings) :]):
+            raise StaffError(f"{path}:{number}: there are more cells than headings. Put commas in quotes.")
+        else:
+            rows.append(Row(f"{path}:{number}", dict(zip(headings, cells))))
+    if not rows:
+        raise StaffError(f"{path} lists nobody below its headings.")
+    return rows
+
+
+def _text(path: Path) -> str:
     data = path.read_bytes()
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise StaffError(f"{path} is a workbook, not a CSV file. {RESAVE}")
     try:
-        text = re.sub(r"\Asep=.", "", data.decode("utf-8-sig"))
+        return re.sub(r"\Asep=.", "", data.decode("utf-8-sig"))
     except UnicodeDecodeError:
         raise StaffError(f"{path} is not UTF-8 text. {RESAVE}") from None
-    first_line = next(iter(text.strip().splitlines()), "")
-    delimiter = max(",;\t", key=re.sub(r'"[^"]*"', "", first_line).count)
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True
-    )
-    try:
-        lines = [
-            (reader.line_num, [cell.strip() for cell in line]) for line in reader if "".join(line).strip()
-        ]
-    except csv.Error as error:
-        raise StaffError(f"{path}:{reader.line_num}: this is not valid CSV: {error}.") from None
-    if len(lines) < 2:
-        raise StaffError(f"{path} needs a line of headings, and a line for each student.")
-    headings = lines[0][1]
-    for number, cells in lines:
-        if any(cells[len(headings) :]):
-            raise StaffError(
-                f"{path}:{number}: there are more cells than headings. Put quotes around a comma."
-            )
-    return [Row(f"{path}:{number}", dict(zip(headings, cells))) for number, cells in lines[1:]]
 
 
 def _plain(heading: str) -> str:

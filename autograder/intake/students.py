@@ -65,9 +65,7 @@ class Finder:
                 tree: Node = zip_tree(opened.enter_context(zipfile.ZipFile(file.path)), file.name)
             except ZIP_ERRORS:
                 if layout:
-                    raise StaffError(
-                        f"{file.name} is a damaged or cut-short zip. Download it again."
-                    ) from None
+                    raise StaffError(f"{file.name} is damaged or cut short. Download it again.") from None
                 return None
             while len(nodes := tree.children()) == 1 and nodes[0].is_folder and not self._is_export(tree):
                 tree = nodes[0]
@@ -89,9 +87,8 @@ class Finder:
 
     def _is_export(self, folder: Node) -> bool:
         trees = filter(None, [folder, child(folder, "submitted")])
-        return bool(child(folder, exports.METADATA)) or any(
-            exports.is_nbgrader(tree, self.assignment) for tree in trees
-        )
+        is_gradescope = bool(child(folder, exports.METADATA))
+        return is_gradescope or any(exports.is_nbgrader(tree, self.assignment) for tree in trees)
 
     def _class(self, folder: Node, layout: str) -> list[Submission]:
         nodes = [node for node in folder.children() if not self._is_ignored(node)]
@@ -104,9 +101,8 @@ class Finder:
             return exports.from_gradescope(nodes, metadata)
         if exports.is_nbgrader(folder, self.assignment):
             submissions, others = exports.from_nbgrader(nodes, self.assignment)
-            without = (
-                f" Without this assignment: {', '.join(node.name for node in others)}." if others else ""
-            )
+            names = ", ".join(node.name for node in others)
+            without = f" Without this assignment: {names}." if others else ""
             self.notes.append(f"Read {folder.name} as nbgrader's tree.{without}")
             return submissions
         if isinstance(folder, InZip) and not layout and not canvas.is_canvas(nodes):
@@ -116,14 +112,12 @@ class Finder:
     def _is_ignored(self, node: Node) -> bool:
         if not isinstance(node, OnDisk):
             return False
-        if (
-            node.path not in self.ignored
-            and node.is_folder
-            and os.path.exists(node.path / "gradebook/run.json")
-        ):
+        if node.path in self.ignored:
+            return True
+        if node.is_folder and os.path.exists(node.path / "gradebook/run.json"):
             self.notes.append(f"Passed over {node.name}, which holds the grades of another run.")
             return True
-        return node.path in self.ignored
+        return False
 
     def _flat(self, nodes: Sequence[Node], layout: str) -> list[Submission]:
         named: list[Submission] = []
@@ -132,13 +126,11 @@ class Finder:
             self.notes.append("Read the files' names as Canvas's. If they are not, give --as class.")
         plain: dict[str, Submission] = {}
         for node in nodes:
-            plain.setdefault(stem(node), Submission([Student(stem(node))], [])).files.append(
-                (node, node.name)
-            )
+            submission = plain.setdefault(stem(node), Submission([Student(stem(node))], []))
+            submission.files.append((node, node.name))
         if helpers := scripts.hand_out_helpers(plain, self.exercises, self.packages):
-            self.notes.append(
-                f"Read as helper modules, not students: {', '.join(f'{name}.py' for name in helpers)}."
-            )
+            files = ", ".join(f"{name}.py" for name in helpers)
+            self.notes.append(f"Read as helper modules, not students: {files}.")
         return [*named, *(each for name, each in plain.items() if name not in helpers)]
 
 

@@ -73,6 +73,8 @@ def test_what_runs_on_gradescope_needs_no_staff_library():
         "\ufeffStudent;Due Date;Reason\r\n007; 2026-10-20 ;ill\r\n;;\r\n",
         "SID\tdue\n'007\t2026-10-21T03:59:00Z",
         'student,due\n"=""007""",2026-10-20 20:59:00 -0700',
+        "Extensions for homework 4;\n\nstudent;due\n007;2026/10/20 23:59",
+        "student,due\n007,2026-10-21 3:59:00.0+00:00",
     ],
 )
 def test_variants_of_the_list_of_extensions(tmp_path, text):
@@ -83,7 +85,16 @@ def test_variants_of_the_list_of_extensions(tmp_path, text):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("student,due\nada,10/11/2026 23:59", "list.csv:2: 10/11/2026 23:59 is not a date"),
+        ("student,due\nada,10/11/2026 23:59", "list.csv:2: 10/11/2026 23:59 is not a date.* Excel rewrites"),
+        ("student,due\nada,10/20/2026 23:59", "Excel rewrites.* yyyy-mm-dd hh:mm"),
+        ("student,submitted\nada,20.10.26 8:30", "Excel rewrites"),
+        ("student,due\nada,20-Oct-26", "Excel rewrites"),
+        ("student,due\nada,46315.99931", "Excel rewrites"),
+        ("student,due\nada,2026-10-20 8:30 PM", "8:30 PM is not a date"),
+        ("student,due\nada,2026-20-10", "2026-20-10 is not a date"),
+        ("student,submitted\nada,2026/10/20", "no time of day"),
+        ("ada,2\nstudent,days\nzoe,1", "list.csv:1: this is above the headings"),
+        ("ada,2\nzoe,1", "needs a line of headings"),
         ("student,days\nada,two", "not a number of days"),
         ("student,days\nada,1\nada,2", "list.csv:3: ada is listed twice"),
         ("student,days,due\nada,1,2026-10-20", "not both"),

@@ -19,9 +19,8 @@ GRADESCOPE = "First Name,Last Name,SID,Email,Status,Total Score\nZoë,Roe,71,zro
 def read(tmp_path):
     def read(*contents):
         for number, content in enumerate(contents):
-            (tmp_path / f"{number}.csv").write_bytes(
-                content.encode() if isinstance(content, str) else content
-            )
+            data = content.encode() if isinstance(content, str) else content
+            (tmp_path / f"{number}.csv").write_bytes(data)
         return read_roster([tmp_path / f"{number}.csv" for number in range(len(contents))])
 
     return read
@@ -42,6 +41,9 @@ def matched(roster, *students):
         CANVAS.replace("Student,", "STUDENT,", 1).replace("Section", "section", 1),
         "sep=;\n" + CANVAS.replace(",", ";").replace("; ", ", ").replace('"', ""),
         CANVAS.replace(",", "\t").replace("\t ", ", "),
+        "Student list,,,,,\n,,,,,\n" + CANVAS,
+        "Name\n" + CANVAS,
+        '"Toy course, autumn"\n' + CANVAS.replace(",", "\t").replace("\t ", ", "),
         CANVAS + '"Doe, Jane",103,0073,jdoe2,C,\n"Student, Test",9,,x,A,\n',
     ],
 )
@@ -64,6 +66,10 @@ def test_variants_of_a_canvas_roster(read, text):
         (CANVAS.replace("0072", "1.23457E+11"), "0.csv:4: a spreadsheet program has shortened"),
         (CANVAS.replace('Jane",103', "Jane,103"), "not valid CSV"),
         ("Name,Score\nZoë Roe,3", "needs a column ID"),
+        ("Course:,Toy\n" + CANVAS, "0.csv:1: this is above the headings, on line 2"),
+        ("\n".join(sorted(CANVAS.splitlines())), "above the headings, on line 5"),
+        ("ada@x.edu\nEmail\nzoe@x.edu", "above the headings"),
+        ("Name,Email\n", "lists nobody"),
         ("", "needs a line of headings"),
     ],
 )
@@ -86,10 +92,8 @@ def test_namesakes_and_strangers_are_not_guessed(read):
 
 
 def test_two_submissions_by_one_person_are_flagged(read):
-    assert (
-        matched(read(CANVAS), Student("zroe"), Student("101"))[2]
-        == ["Roe, Zoë has more than one submission."] * 2
-    )
+    flags = matched(read(CANVAS), Student("zroe"), Student("101"))[2]
+    assert flags == ["Roe, Zoë has more than one submission."] * 2
 
 
 def test_leading_zeros_that_excel_dropped_come_back(read):
