@@ -42,9 +42,8 @@ def sample_class(assignment: Assignment) -> Iterator[tuple[str, bytes]]:
     blank, perfect, names = starter(assignment), solved(assignment), assignment.exercises
     for question in assignment.master.questions.values():
         without_rubric = question.model_answer.partition("\nRubric")[0].strip()
-        _cell(
-            perfect, f"written-{question.name}"
-        ).source = f"{answer_label(question.number)}\n{without_rubric}"
+        cell = _cell(perfect, f"written-{question.name}")
+        cell.source = f"{answer_label(question.number)}\n{without_rubric}"
 
     def with_answers(answers: Mapping[str, str]) -> bytes:
         notebook = copy.deepcopy(perfect)
@@ -74,13 +73,11 @@ def _mistakes(assignment: Assignment, number: int) -> dict[str, str]:
     for name in rng.sample(names, min(1 + number % 3, len(names))):
         mistakes = assignment.checks(name).exercise.mistakes
         [mistake] = rng.choices(mistakes, [4.0**-rank for rank in range(len(mistakes))])
-        answers[name] = re.sub(
-            r"(?m)^ *### (BEGIN|END) SOLUTION\n?", "", variants.mistake_source(assignment, name, mistake)
-        )
+        source = variants.mistake_source(assignment, name, mistake)
+        answers[name] = re.sub(r"(?m)^ *### (BEGIN|END) SOLUTION\n?", "", source)
     return answers
 
 
 def _cell(notebook: Any, grade_id: str) -> Any:
-    return next(
-        cell for cell in notebook.cells if cell.metadata.get("nbgrader", {}).get("grade_id") == grade_id
-    )
+    cells = {cell.metadata.get("nbgrader", {}).get("grade_id"): cell for cell in notebook.cells}
+    return cells[grade_id]

@@ -14,6 +14,7 @@ from autograder.errors import StaffError
 
 app = typer.Typer()
 MAX_TIMEOUT = 86_400
+DEMO = Path("demo-output")
 
 Graded = Annotated[Path, typer.Argument(metavar="DIR", help="The --out folder of `cpsy grade`.")]
 Who = Annotated[str, typer.Argument(help="As in grades.csv, or by name, ID or email.")]
@@ -28,9 +29,7 @@ class Layout(StrEnum):
 @app.command()
 def demo(
     context: typer.Context,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="For the sample class and its grades.")] = Path(
-        "demo-output"
-    ),
+    out: Annotated[Path, typer.Option(metavar="DIR", help="For the sample class and its grades.")] = DEMO,
 ) -> None:
     """Generate a small sample class and grade it. Needs no download."""
     with _interruptible("Run it again to start over."):
@@ -66,9 +65,7 @@ def grade(
     layout: Annotated[
         Layout | None, typer.Option("--as", help="What each PATH is. Told by its content if not given.")
     ] = None,
-    add: Annotated[
-        bool, typer.Option("--add", help="Add these submissions to those already in DIR.")
-    ] = False,
+    add: Annotated[bool, typer.Option("--add", help="Add these submissions to those in DIR.")] = False,
     fresh: Annotated[bool, typer.Option("--fresh", help="Ignore stored results. Manual marks stay.")] = False,
 ) -> None:
     """Grade submissions. Run it again to resume or to regrade: unchanged work is not graded twice."""
@@ -142,11 +139,16 @@ def extend(
 
 
 @app.command()
-def report(out: Graded) -> None:
+def report(
+    out: Graded,
+    unmarked_as_zero: Annotated[
+        bool, typer.Option("--unmarked-as-zero", help="Put students with unmarked answers in canvas.csv too.")
+    ] = False,
+) -> None:
     """Write the grades and pages again, with the latest marks from Formgrader. Grades nothing."""
     from autograder.gradebook.marks import refresh
 
-    if not refresh(out):
+    if not refresh(out, unmarked_as_zero):
         raise typer.Exit(1)
 
 

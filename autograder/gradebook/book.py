@@ -21,6 +21,7 @@ from autograder.intake.people import Student
 from autograder.intake.roster import Roster
 
 FORMAT = 1
+WAIT = 10  # seconds, for another TA's command
 OUTPUTS = ("grades.csv", "report.html", "canvas.csv", "feedback.zip", "students", "formgrader")
 Kind = TypeVar("Kind")
 
@@ -108,6 +109,10 @@ class Run:
     published: dict[str, Published] = field(default_factory=dict)
     moved: list[Move] = field(default_factory=list)
 
+    @property
+    def students(self) -> list[Student]:
+        return [student for entry in self.entries for student in entry.students]
+
 
 @dataclass
 class Mark:
@@ -177,9 +182,8 @@ class Book:
         return graded
 
     def save(self, record: Run | Marks) -> None:
-        self._write(
-            self.folder / ("run.json" if isinstance(record, Run) else "marks.json"), record, sync=True
-        )
+        name = "run.json" if isinstance(record, Run) else "marks.json"
+        self._write(self.folder / name, record, sync=True)
 
     def save_graded(self, student: str, graded: Graded) -> None:
         self._write(self._result_path(student), graded)
@@ -195,6 +199,13 @@ class Book:
             for left_by_a_kill in self.folder.glob("*.part"):
                 left_by_a_kill.unlink()
             yield
+
+    @contextmanager
+    def editing(self) -> Iterator[Run]:
+        """Gives the finished run, with the book locked."""
+        self.finished_run()  # before the lock makes a folder
+        with self.locked(WAIT):
+            yield self.finished_run()
 
     @contextmanager
     def replacing(self, path: Path) -> Iterator[Path]:
@@ -233,6 +244,4 @@ class Book:
         except (FileNotFoundError, NotADirectoryError):
             return None
         except (ValueError, KeyError, TypeError):
-            raise StaffError(
-                f"{path} is damaged. Restore it from a copy, or grade into a new --out."
-            ) from None
+            raise StaffError(f"{path} is damaged. Restore a copy, or grade into a new --out.") from None

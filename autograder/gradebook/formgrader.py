@@ -6,6 +6,7 @@ import re
 import secrets
 import shutil
 import sysconfig
+import unicodedata
 import warnings
 from contextlib import ExitStack, chdir
 from pathlib import Path
@@ -20,7 +21,6 @@ from autograder.gradebook.book import Book, Mark, Run, Shown, digest
 from autograder.gradebook.from_formgrader import current_marks, database
 from autograder.gradebook.grading import found_submissions
 from autograder.gradebook.marking_notebook import marking_notebook
-from autograder.gradebook.marks import WAIT
 from autograder.gradebook.publish import standings
 from autograder.gradebook.standing import Standing, mark_key
 from autograder.intake.people import Submission
@@ -42,8 +42,7 @@ def open_formgrader(out: Path, port: int, browser: bool) -> None:
     except Timeout:
         raise StaffError(f"Formgrader is already open on {out}.") from None
     with lock:
-        with book.locked(WAIT):
-            run = book.finished_run()
+        with book.editing() as run:
             lay_out(book, run)
         _serve(database(book).parent, run.assignment, port, browser)
 
@@ -70,9 +69,8 @@ def lay_out(book: Book, run: Run) -> None:
                     notebook = json.dumps(marking_notebook(standing, files.get(standing.student.id)))
                     for step in ("submitted", "autograded"):
                         (root / step / name / run.assignment).mkdir(parents=True)
-                    (root / "autograded" / name / run.assignment / f"{run.assignment}.ipynb").write_text(
-                        notebook
-                    )
+                    folder = root / "autograded" / name / run.assignment
+                    (folder / f"{run.assignment}.ipynb").write_text(notebook)
     book.save(marks)
 
 
@@ -81,15 +79,14 @@ def _files(book: Book, run: Run, zips: ExitStack) -> dict[str, Submission]:
         found = zips.enter_context(found_submissions(book, run, run.outline.exercises))
         return {each.students[0].id: each for each in found}
     except StaffError as error:
-        terminal.say(
-            f"Figures cannot be shown, as they are read from the submissions. {error}", style="yellow"
-        )
+        terminal.say(f"Figures cannot be shown without the submissions. {error}", style="yellow")
         return {}
 
 
 def _safe(student: str) -> str:
     """nbgrader puts an id in paths, patterns and pages as it is."""
-    safe = re.sub(r"[^a-z0-9_@.-]|^\.", "_", student.lower())[:100]
+    unaccented = unicodedata.normalize("NFKD", student).encode("ascii", "ignore").decode()
+    safe = re.sub(r"[^a-z0-9_@.-]|^\.|^$", "_", unaccented.lower())[:100]
     return safe if safe == student else f"{safe}-{digest(student)[:8]}"
 
 

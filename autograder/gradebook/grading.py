@@ -43,9 +43,9 @@ def grade_class(assignment: Assignment, paths: Sequence[Path], out: Path, option
     _refuse_overlap(paths, book.out)
     run = _continued(book, assignment, options)
     source = Source([Path(os.path.abspath(path)).as_uri() for path in paths], options.layout)
-    run.sources = [*(each for each in run.sources if options.add and each != source), source]
+    run.sources, before = _sources(run.sources, source, options.add), run.sources
     with found_submissions(book, run, list(assignment.check_paths)) as submissions:
-        earlier = {student.id for entry in run.entries for student in entry.students}
+        earlier = {student.id for student in run.students}
         run.entries = [
             Entry(each.students, each.submitted, each.marked_late, each.flags) for each in submissions
         ]
@@ -61,11 +61,20 @@ def grade_class(assignment: Assignment, paths: Sequence[Path], out: Path, option
                 run.moved = []
             overview = publish(book, run)
     terminal.show_class(overview)
-    terminal.show_run(
-        overview, len(pending), len(submissions), sorted(earlier - {row.student.id for row in overview.rows})
-    )
+    departed = sorted(earlier - {student.id for student in run.students})
+    terminal.show_run(overview, len(pending), len(submissions), departed)
+    dropped = [each for each in before[1:] if each not in run.sources]
+    terminal.show_added(_all_paths(run.sources[1:]), _all_paths(dropped))
     terminal.show_files(overview, out)
     return overview
+
+
+def _sources(earlier: Sequence[Source], source: Source, add: bool) -> list[Source]:
+    """A regrade of the same download keeps what was added to it, as long as those files are there."""
+    if add:
+        return [*(each for each in earlier if each != source), source]
+    added = earlier[1:] if earlier and earlier[0].paths == source.paths else []
+    return [source, *(each for each in added if all(path.exists() for path in _paths(each.paths)))]
 
 
 @contextmanager
@@ -92,8 +101,7 @@ def found_submissions(book: Book, run: Run, exercises: Collection[str]) -> Itera
 
 def _follow_new_names(run: Run, submissions: Sequence[Submission]) -> None:
     """Whoever has changed their name in Canvas since the last download keeps their row, and so their marks."""
-    students = [student for entry in run.entries for student in entry.students]
-    earlier = {each.canvas_id: each.id for each in students if each.id.endswith(f"_{each.canvas_id}")}
+    earlier = {each.canvas_id: each.id for each in run.students if each.id.endswith(f"_{each.canvas_id}")}
     for student in (student for each in submissions for student in each.students if student.canvas_id):
         student.id = earlier.get(student.canvas_id, student.id)
 
@@ -153,6 +161,10 @@ def _refuse_overlap(paths: Sequence[Path], out: Path) -> None:
 def _followed(run: Run) -> list[Path]:
     groups = [_paths(source.paths) for source in run.sources]
     return [path for paths in groups for path in paths if is_followed(path, paths)]
+
+
+def _all_paths(sources: Sequence[Source]) -> list[Path]:
+    return [path for source in sources for path in _paths(source.paths)]
 
 
 def _paths(uris: Sequence[str]) -> list[Path]:

@@ -15,13 +15,14 @@ from typing import Any
 from autograder.grade.key import Question
 from autograder.gradebook.standing import Standing, mark_key
 from autograder.intake.people import Submission
-from autograder.report.pages import points
+from autograder.report.wording import points
 from cpsy_core.checking.notebook import Unreadable, printable
 from cpsy_core.checking.written import ANSWER, QUESTION
 
 MAX_OUTPUT = 1500  # characters
 MAX_OUTPUTS = 12  # the last ones before each question
 PICTURES = ("image/png", "image/jpeg")
+PICTURE_STYLE = "max-width: 100%; border: none"  # Formgrader would frame each in red
 BASE64 = re.compile(r"[A-Za-z0-9+/=\s]+")
 Cell = dict[str, Any]
 
@@ -29,20 +30,17 @@ Cell = dict[str, Any]
 def marking_notebook(standing: Standing, submission: Submission | None) -> dict[str, Any]:
     result = standing.graded.result
     outputs = _outputs(submission, result.file)
-    notes = [
-        *standing.flags,
-        *([] if any(outputs.values()) or result.problem else ["No saved figures or outputs were found."]),
-    ]
+    notes = list(standing.flags)
+    if not any(outputs.values()) and not result.problem:
+        notes.append("No saved figures or outputs were found.")
     cells = [_markdown(_text("\n".join(notes)))] if notes else []
     for question in standing.run.outline.questions:
-        cells += _question(
-            question, standing.graded.answers.get(question.number, ""), outputs[question.number]
-        )
+        answer = standing.graded.answers.get(question.number, "")
+        cells += _question(question, answer, outputs[question.number])
     for exercise in result.exercises:
-        found = [exercise.problem, *(f"Known mistake: {title}." for title in exercise.hints)]
-        said = " ".join(
-            [f"The checks gave {points(standing.automatic[exercise.name])}.", *filter(None, found)]
-        )
+        gave = f"The checks gave {points(standing.automatic[exercise.name])}."
+        mistakes = [f"Known mistake: {title}." for title in exercise.hints]
+        said = " ".join(filter(None, [gave, exercise.problem, *mistakes]))
         # A heading of the name alone would take the id by which Formgrader finds the score's box.
         cells.append(_markdown(f"### Exercise `{exercise.name}`\n\n{_text(said)}"))
         code: Cell = {"cell_type": "code", "source": exercise.code, "outputs": [], "execution_count": None}
@@ -103,6 +101,6 @@ def _outputs(submission: Submission | None, file: str) -> dict[int, list[str]]:
 def _shown(data: dict[str, Any]) -> list[str]:
     for kind in PICTURES:
         if BASE64.fullmatch(picture := "".join(data.get(kind, ""))):
-            return [f'<img style="max-width: 100%" src="data:{kind};base64,{"".join(picture.split())}">']
+            return [f'<img style="{PICTURE_STYLE}" src="data:{kind};base64,{"".join(picture.split())}">']
     text = "".join(data.get("text/plain", ""))[-MAX_OUTPUT:].strip("\n")
     return [_text(text, "monospace")] if text else []

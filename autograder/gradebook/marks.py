@@ -16,8 +16,6 @@ from autograder.gradebook.standing import ADJUSTMENT, mark_key, marked_work, wri
 from autograder.intake.people import Student
 from autograder.report import terminal
 
-WAIT = 10  # seconds, for another TA's command
-
 
 @dataclass
 class _Change:
@@ -45,7 +43,7 @@ def set_mark(out: Path, student: str, item: str, points: float | None, reason: s
 
 def set_dates(out: Path, student: str, due: str, days: str, submitted: str, waive: bool, reason: str) -> None:
     """What is not given stays as it was."""
-    with _changing(out, student) as change:
+    with _changing(out, student, with_dates=True) as change:
         given = parse_dates(change.run.due, due, days, submitted) if due or days or submitted else Dates()
         dates = change.marks.dates.setdefault(change.student.id, Dates())
         if due or days:
@@ -56,48 +54,48 @@ def set_dates(out: Path, student: str, due: str, days: str, submitted: str, waiv
 
 
 def clear_dates(out: Path, student: str) -> None:
-    with _changing(out, student) as change:
+    with _changing(out, student, with_dates=True) as change:
         for member in change.group:
             change.marks.dates.pop(member.id, None)
 
 
-def refresh(out: Path) -> bool:
+def refresh(out: Path, unmarked_as_zero: bool = False) -> bool:
     """Write the outputs again. False if a total is missing."""
     book = Book(out)
-    book.finished_run()
-    with book.locked(WAIT):
-        forget_shown(run := book.finished_run())
-        overview = publish(book, run)
+    with book.editing() as run:
+        forget_shown(run)
+        overview = publish(book, run, unmarked_as_zero)
     terminal.show_class(overview)
     terminal.show_files(overview, out)
     return overview.complete
 
 
 @contextmanager
-def _changing(out: Path, name: str) -> Iterator[_Change]:
+def _changing(out: Path, name: str, with_dates: bool = False) -> Iterator[_Change]:
     book = Book(out)
-    book.finished_run()  # before the lock makes a folder
-    with book.locked(WAIT):
-        run = book.finished_run()
+    with book.editing() as run:
         student = _student(run, name)
         group = next(entry.students for entry in run.entries if student in entry.students)
         change = _Change(book, run, current_marks(book), student, group)
         yield change
         book.save(change.marks)
         overview = publish(book, run)
-    terminal.show_totals(overview, [member.id for member in group])
+    terminal.show_totals(overview, [member.id for member in group], with_dates)
 
 
 def _student(run: Run, name: str) -> Student:
-    students = [student for entry in run.entries for student in entry.students]
-    found = called(name, students)
+    found = called(name, run.students)
     if len(found) > 1:
         raise StaffError(f"{name} could be {' or '.join(each.id for each in found)}. Name one of those.")
-    if not found:
-        near = difflib.get_close_matches(name, [each.id for each in students], n=1, cutoff=0.5)
+    if not found and called(name, run.missing):
         raise StaffError(
-            f"Nobody called {name} has submitted." + (f" Did you mean {near[0]}?" if near else "")
+            f"{name} is on the roster, but has no submission yet. Grade one first, with `cpsy grade --add`. "
+            "An extension can wait for it in a file given as --extensions."
         )
+    if not found:
+        near = difflib.get_close_matches(name, [each.id for each in run.students], n=1, cutoff=0.5)
+        guess = f" Did you mean {near[0]}?" if near else ""
+        raise StaffError(f"Nobody called {name} has submitted.{guess}")
     return found[0]
 
 

@@ -23,11 +23,11 @@ STUDENT_FILES = ("results.json", "feedback.html")
 MAX_NAME = 200  # bytes
 
 
-def publish(book: Book, run: Run) -> Overview:
+def publish(book: Book, run: Run, unmarked_as_zero: bool = False) -> Overview:
     """The book must be locked."""
     marks, folder = current_marks(book), book.out / "students"
     folder.mkdir(exist_ok=True)
-    ids = [student.id for entry in run.entries for student in entry.students]
+    ids = [student.id for student in run.students]
     portable = file_names(ids, everywhere=True)
     ignores_case = (book.out / "STUDENTS").exists()
     names = portable if ignores_case or os.name == "nt" else file_names(ids, everywhere=False)
@@ -50,7 +50,7 @@ def publish(book: Book, run: Run) -> Overview:
             _note_moves(run, standing, now)
             overview.add(standing, names[student])
     book.write(book.out / "grades.csv", spreadsheets.grades(overview))
-    if canvas := spreadsheets.canvas(overview):
+    if canvas := spreadsheets.canvas(overview, unmarked_as_zero):
         book.write(book.out / "canvas.csv", canvas)
     else:
         (book.out / "canvas.csv").unlink(missing_ok=True)
@@ -82,7 +82,7 @@ def standings(book: Book, run: Run, marks: Marks, notices: list[str]) -> Iterato
 
 
 def _listed_dates(run: Run, notices: list[str]) -> dict[str, Dates]:
-    students, dates = [student for entry in run.entries for student in entry.students], {}
+    students, dates = run.students, {}
     for name, extension in run.extensions.items():
         if len(found := called(name, students)) == 1:
             dates[found[0].id] = extension

@@ -12,7 +12,8 @@ from autograder.report.wording import number
 
 ADJUSTMENT = "adjustment"
 UNTIMED = (
-    "Canvas marks this as late, but not by how much, so nothing was taken off. Settle it with `cpsy extend`."
+    "Canvas marks this as late, but not by how much, so nothing was taken off. "
+    "Give `cpsy extend` the time with `--submitted`, or `--waive`."
 )
 
 
@@ -115,25 +116,22 @@ class Standing:
         for exercise in self.graded.result.exercises:
             if exercise.status == "stopped" and exercise.name not in self.marks:
                 cause = next((case.message for case in exercise.cases if case.status == "stopped"), "")
-                flags.append(
-                    cause.partition(", at ")[0].rstrip(".") + "."
-                    if cause
-                    else f"`{exercise.name}` was stopped."
-                )
+                cause = cause.partition(", at ")[0].rstrip(".") or f"`{exercise.name}` was stopped"
+                flags.append(f"{cause}.")
         if self.entry.marked_late and not self.waived and not (self.submitted and self.due):
             flags.append(UNTIMED)
         return list(dict.fromkeys(flags))
 
     def _mark_flags(self) -> list[str]:
-        flags = []
-        maxima = self.run.outline.exercises | {mark_key(q): q.points for q in self.run.outline.questions}
-        for item, mark in self.marks.items():
-            if item not in self.work:
+        outline, flags = self.run.outline, []
+        maxima = outline.exercises | {mark_key(each): each.points for each in outline.questions}
+        typed = {mark_key(each): written_item(each) for each in outline.questions}
+        for key, mark in self.marks.items():
+            item = typed.get(key, key)  # as `cpsy mark` and grades.csv call it
+            if key not in self.work:
                 flags.append(f"The mark for {item} does not count: the assignment no longer has that item.")
-            elif mark.work != self.work[item]:
+            elif mark.work != self.work[key]:
                 flags.append(f"The answer to {item} has changed since it was marked. The mark still counts.")
-            elif item in maxima and not 0 <= (mark.points or 0) <= maxima[item]:
-                flags.append(
-                    f"The mark for {item} is not between 0 and {maxima[item]:g}. It counts as given."
-                )
+            elif key in maxima and not 0 <= (mark.points or 0) <= maxima[key]:
+                flags.append(f"The mark for {item} is not between 0 and {maxima[key]:g}. It counts as given.")
         return flags

@@ -25,9 +25,8 @@ def add_lateness_and_answers(
     tests, penalty = list(document["tests"]), late.penalty(document["score"])
     if penalty:
         # Its size would give away the hidden score, so at first the student sees only the sentence.
-        tests.append(
-            extra_test("Late penalty", "late", late.text, -penalty) | {"visibility": hidden_visibility}
-        )
+        test = extra_test("Late penalty", "late", late.text, -penalty)
+        tests.append(test | {"visibility": hidden_visibility})
     for question in questions:
         answer = (answers or {}).get(question.number, "")
         test = extra_test(f"Question {question.number} (marked by staff)", "written", answer or NO_ANSWER)

@@ -9,6 +9,7 @@ from autograder.grade.record import ExerciseResult
 from autograder.gradebook.book import Run
 from autograder.gradebook.standing import ADJUSTMENT, Standing
 from autograder.intake.people import Student
+from autograder.report.wording import level, number
 
 BINS = 10
 
@@ -23,6 +24,8 @@ class Row:
     code: float
     adjustment: float | None
     submitted: datetime | None
+    due: datetime | None
+    waived: bool
     days_late: int
     penalty: float
     total: float | None
@@ -63,6 +66,8 @@ class Overview:
             standing.code,
             standing.marked(ADJUSTMENT),
             standing.submitted,
+            standing.due,
+            standing.waived,
             standing.late.days,
             standing.penalty,
             standing.total,
@@ -80,11 +85,8 @@ class Overview:
         name = exercise.name
         for title, hint in exercise.hints.items():
             self._mistakes.setdefault((name, title), Cluster(name, title, hint)).rows.append(row)
-        if (
-            exercise.fingerprint
-            and not exercise.hints
-            and exercise.status not in ("stopped", "not_started", "fault")
-        ):
+        answered = exercise.status not in ("stopped", "not_started", "fault")
+        if answered and exercise.fingerprint and not exercise.hints:
             message = next((case.message for case in exercise.cases if not case.passed), "")
             example = Cluster(name, message[:400], exercise.code[:3000])
             self._unexplained.setdefault((name, exercise.fingerprint), example).rows.append(row)
@@ -111,7 +113,7 @@ class Overview:
 
     @property
     def code_points(self) -> float:
-        return round(sum(self.run.outline.exercises.values()), 4)
+        return number(sum(self.run.outline.exercises.values()))
 
     @property
     def out_of(self) -> float:
@@ -134,6 +136,6 @@ class Overview:
 
     def outcomes(self, exercise: str) -> tuple[int, int, int]:
         """How many students have full marks, some, and none."""
-        scores = [score for row in self.rows if (score := row.scores[exercise]) is not None]
-        full = sum(score >= self.run.outline.exercises[exercise] - 1e-4 for score in scores)
-        return full, len(scores) - full - scores.count(0), scores.count(0)
+        maximum = self.run.outline.exercises[exercise]
+        counts = Counter(level(row.scores[exercise], maximum) for row in self.rows)
+        return counts["full"], counts["part"], counts["none"]

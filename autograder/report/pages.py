@@ -11,7 +11,7 @@ from markupsafe import Markup, escape
 
 from autograder.gradebook.standing import ADJUSTMENT, Standing, mark_key
 from autograder.report.overview import Overview
-from autograder.report.wording import NOT_YOUR_FAULT, follow_through_note
+from autograder.report.wording import NOT_YOUR_FAULT, follow_through_note, level, points
 
 
 def feedback(standing: Standing) -> bytes:
@@ -20,17 +20,6 @@ def feedback(standing: Standing) -> bytes:
 
 def report(overview: Overview) -> bytes:
     return _render("report.html", overview=overview, run=overview.run)
-
-
-def points(value: float | None) -> str:
-    return "–" if value is None else f"{round(value + 1e-9, 2) + 0.0:g}"
-
-
-def level(score: float | None, maximum: float) -> str:
-    """A class for the style sheet."""
-    if score is None:
-        return "open"
-    return "full" if score >= maximum - 1e-4 else "part" if score > 0 else "none"
 
 
 def _with_code(text: str) -> Markup:

@@ -7,6 +7,7 @@ from autograder.grade.record import CaseResult, ExerciseResult, Result
 from autograder.report.wording import NOT_YOUR_FAULT, follow_through_note, number
 
 MAX_OUTPUT = 20_000  # Gradescope cuts at 100,000
+SETTLED_LATER = "A mistake is charged once: if it is in {}, the other points come back with the hidden cases."
 
 
 def results(result: Result, hidden_visibility: str) -> dict[str, Any]:
@@ -47,16 +48,16 @@ def _summary(result: Result) -> str:
 
 def _tests(exercise: ExerciseResult, hidden_visibility: str) -> list[dict[str, Any]]:
     public, hidden = exercise.tier(hidden=False), exercise.tier(hidden=True)
-    public_points = exercise.public_points
     public_passed = bool(public) and all(case.passed for case in public)
     first = [exercise.problem, *_hints(exercise.public_hints), *exercise.notes, _case_lines(public)]
-    title = "public cases"
-    if exercise.waits_for:
-        # These points may come back once the helper is put right. Whether they do is settled in a worker
-        # that holds references and hidden inputs, so it must not show before publication.
-        public_points = exercise.public_score
-        title += f" ({public_points:g} of {exercise.public_points:g} so far)"
-        first.insert(0, "A mistake is charged once, so the other points are settled with the hidden cases.")
+    title, unsettled = "public cases", 0.0
+    if exercise.helpers and public and not public_passed:
+        # Even a helper that passes its public cases may be the cause. Whether these points come back is
+        # settled in a worker that holds references and hidden inputs, so it must not show before publication.
+        unsettled = number(exercise.public_points - exercise.public_score)
+        title += f" ({exercise.public_score:g} of {exercise.public_points:g} so far)"
+        helpers = " or ".join(f"`{name}`" for name in exercise.helpers)
+        first.insert(0, SETTLED_LATER.format(helpers))
     if exercise.fault and not public:
         first.append(NOT_YOUR_FAULT)
     later = [
@@ -66,14 +67,16 @@ def _tests(exercise: ExerciseResult, hidden_visibility: str) -> list[dict[str, A
         *exercise.hidden_notes,
         _case_lines(hidden),
     ]
+    public_points = exercise.public_points - unsettled
+    hidden_passed = bool(hidden) and all(case.passed for case in hidden) and not unsettled
     tests = [
         _test(exercise, title, exercise.public_score, public_points, public_passed, first, "visible"),
         _test(
             exercise,
-            "hidden cases",
+            "hidden cases" + (f" (with the {unsettled:g} left from the public ones)" if unsettled else ""),
             exercise.score - exercise.public_score,
             exercise.points - public_points,
-            exercise.status == "passed" or (bool(hidden) and all(case.passed for case in hidden)),
+            exercise.status == "passed" or hidden_passed,
             later,
             hidden_visibility,
         ),

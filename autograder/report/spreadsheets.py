@@ -10,6 +10,7 @@ from autograder.gradebook.standing import written_item
 from autograder.intake.people import squashed
 from autograder.intake.roster import CANVAS_COLUMN
 from autograder.report.overview import Overview
+from autograder.report.wording import hundredths
 
 Cell = str | float | None
 
@@ -30,35 +31,29 @@ def grades(overview: Overview) -> bytes:
     return _to_bytes(lines)
 
 
-def canvas(overview: Overview) -> bytes | None:
-    """Canvas takes a blank as a change, so whoever has no total has no row. None if no ID is known."""
-    run = overview.run
-    keys = [
-        (row.student.canvas_id, "" if row.student.canvas_id else row.student.sid) for row in overview.rows
-    ]
+def canvas(overview: Overview, unmarked_as_zero: bool = False) -> bytes | None:
+    """Canvas takes a blank as a change, so whoever has no final total has no row. None if no ID is known."""
+    run, students = overview.run, [row.student for row in overview.rows]
+    keys = [(each.canvas_id, "" if each.canvas_id else each.sid) for each in students]
     if not any(map(any, keys)):
         return None
-    counts, lines, left_out = Counter(keys), list[list[Cell]](), []
-    for row, (canvas_id, sid) in zip(overview.rows, keys):
-        student = row.student
+    counts, lines, left_out, waiting = Counter(keys), list[list[Cell]](), [], 0
+    for row, student, (canvas_id, sid) in zip(overview.rows, students, keys):
         is_sure = canvas_id or (sid and student.id not in run.unknown)
         if row.total is None or not is_sure or counts[canvas_id, sid] > 1:
             left_out.append(student.id)
+        elif row.unmarked and not unmarked_as_zero:
+            waiting += 1
         else:
-            lines.append(
-                [
-                    student.name,
-                    canvas_id,
-                    student.sid,
-                    student.login,
-                    student.section,
-                    round(row.total + 1e-9, 2),
-                ]
-            )
+            who = [student.name, canvas_id, student.sid, student.login, student.section]
+            lines.append([*who, hundredths(row.total)])
     overview.in_canvas = len(lines)
     if left_out:
+        overview.notices.append(f"Left out of canvas.csv, with no total or sure ID: {', '.join(left_out)}.")
+    if waiting:
         overview.notices.append(
-            f"Left out of canvas.csv, for want of a total or a sure ID: {', '.join(left_out)}."
+            f"Students left out of canvas.csv until their written answers are marked: {waiting}. "
+            "To upload their totals as they stand, give `--unmarked-as-zero` to `cpsy report`."
         )
     column = _column(overview)
     head: list[list[Cell]] = [["Student", "ID", "SIS User ID", "SIS Login ID", "Section", column]]
@@ -79,14 +74,14 @@ def require_column(wanted: str, columns: Iterable[str]) -> None:
 
 def _column(overview: Overview) -> str:
     run, columns = overview.run, overview.run.roster.columns
-    found = canvas_columns(
-        [run.canvas_column] if run.canvas_column else [run.assignment, run.outline.title], columns
-    )
+    wanted = [run.canvas_column] if run.canvas_column else [run.assignment, run.outline.title]
+    found = canvas_columns(wanted, columns)
     if len(found) != 1:
         if not run.canvas_column:
             overview.notices.append(
                 f'canvas.csv calls the assignment "{run.outline.title}". '
-                "If Canvas calls it something else, give that as --canvas-column."
+                "If Canvas calls it something else, give that to `cpsy grade` as `--canvas-column`."
+                + (f" The roster has: {', '.join(columns)}." if columns else "")
             )
         return run.canvas_column or run.outline.title
     theirs = columns[found[0]].replace(",", ".")

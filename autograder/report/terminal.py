@@ -1,6 +1,7 @@
 """What `cpsy grade` prints. Names and messages are never read as markup or as escape codes."""
 
 import re
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,8 +13,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemaining
 from rich.table import Table
 from rich.text import Text
 
-from autograder.report.overview import Overview
-from autograder.report.pages import level, points
+from autograder.report.overview import Overview, Row
+from autograder.report.wording import level, points
 
 MAX_ROWS = 40  # a larger class gets only the table of exercises
 MAX_LISTED = 15
@@ -64,12 +65,9 @@ def show_class(overview: Overview) -> None:
 def show_run(overview: Overview, graded: int, found: int, departed: Sequence[str]) -> None:
     if moved := overview.run.moved if graded else []:
         say("Scores that moved", style="bold")
-        say(
-            *(
-                f"  {m.student}, {m.exercise}: {points(m.before)} to {points(m.after)} ({m.cause})"
-                for m in moved
-            )
-        )
+        for move in moved:
+            change = f"{points(move.before)} to {points(move.after)}"
+            say(f"  {move.student}, {move.exercise}: {change} ({move.cause})")
     unchanged = f", and kept {found - graded} unchanged" if graded < found else ""
     say("", f"Graded {graded} submission{'' if graded == 1 else 's'}{unchanged}.")
     for confinement in sorted(overview.confinements):
@@ -82,12 +80,19 @@ def show_run(overview: Overview, graded: int, found: int, departed: Sequence[str
         )
 
 
+def show_added(kept: Sequence[Path], dropped: Sequence[Path]) -> None:
+    if kept:
+        say(f"From --add, in place of any other work by the same students: {', '.join(map(str, kept))}.")
+    if dropped:
+        listed = ", ".join(map(str, dropped))
+        say(f"No longer counted, until you give them again with --add: {listed}.", style="yellow")
+
+
 def show_files(overview: Overview, out: Path) -> None:
     say(*overview.notices, style="yellow")
     if overview.unmarked:
-        say(
-            f"Written answers that count as 0 until they are marked: {overview.unmarked}. Run `cpsy formgrader {out}`."
-        )
+        command = f"cpsy formgrader {out}"
+        say(f"Written answers that count as 0 until they are marked: {overview.unmarked}. Run `{command}`.")
     if not overview.complete:
         say("Some totals are blank, because the grader failed. Mend the cause and grade again.", style="red")
     say(
@@ -96,17 +101,27 @@ def show_files(overview: Overview, out: Path) -> None:
         f"Feedback: {out / 'feedback.zip'}",
     )
     if overview.in_canvas:
-        say(f"Canvas:   {out / 'canvas.csv'}")
+        say(f"Canvas:   {out / 'canvas.csv'} ({overview.in_canvas} of {len(overview.rows)} students)")
 
 
-def show_totals(overview: Overview, students: Sequence[str]) -> None:
+def show_totals(overview: Overview, students: Sequence[str], with_dates: bool) -> None:
+    out_of = points(overview.run.outline.points)
     for row in overview.rows:
         if row.student.id in students:
             late = f", after a late penalty of {points(row.penalty)}" if row.penalty else ""
-            say(
-                f"{row.student.id} now has {points(row.total)} of {points(overview.run.outline.points)}{late}."
-            )
+            say(f"{row.student.id} now has {points(row.total)} of {out_of}{late}.")
+            if with_dates:
+                say(f"  {_dates(row)}")
             say(*(f"  {flag}" for flag in row.flags), style="yellow")
+
+
+def _dates(row: Row) -> str:
+    if row.waived or not row.due:
+        return "No late penalty applies."
+    if not row.submitted:
+        return f"Due {row.due:%Y-%m-%d %H:%M %z}. The time of submission is not known."
+    submitted = row.submitted.astimezone(row.due.tzinfo)
+    return f"Due {row.due:%Y-%m-%d %H:%M %z}, submitted {submitted:%Y-%m-%d %H:%M}."
 
 
 def _students(overview: Overview, headings: Sequence[str]) -> Table:
@@ -138,4 +153,6 @@ def _table(first: str, *others: str) -> Table:
 
 
 def _text(text: str, style: str = "") -> Text:
-    return Text(re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", text), style)
+    text = re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", text)
+    encoding = sys.stdout.encoding  # when Windows redirects the output, it cannot hold every name
+    return Text(text.encode(encoding, "backslashreplace").decode(encoding), style)

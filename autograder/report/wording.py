@@ -7,8 +7,23 @@ NOT_YOUR_FAULT = (
 )
 
 
-def number(points: float) -> float:
-    return round(points, 4) + 0.0  # never -0.0
+def number(value: float) -> float:
+    return round(value, 4) + 0.0  # never -0.0
+
+
+def hundredths(value: float) -> float:
+    return round(value + 1e-9, 2) + 0.0  # a half always goes up
+
+
+def points(value: float | None) -> str:
+    return "–" if value is None else f"{hundredths(value):g}"
+
+
+def level(score: float | None, maximum: float) -> str:
+    """Also a class for the style sheet."""
+    if score is None:
+        return "open"
+    return "full" if score >= maximum - 1e-4 else "part" if score > 0 else "none"
 
 
 def follow_through_note(exercise: ExerciseResult) -> str:

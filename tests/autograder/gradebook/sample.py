@@ -17,8 +17,10 @@ ONLY_POSITIVE = {"span": "def span(values):\n    return abs(values).min(), np.pt
 HANGS = {"span": "def span(values):\n    while True: pass"}  # 8
 
 
-def notebook(centre=CENTRE, span=SPAN, answers=("It is one.", "Outliers."), extra=()):
-    code = ["import numpy as np", centre, STANDARDISE, span]
+def notebook(
+    centre=CENTRE, span=SPAN, answers=("It is one.", "Outliers."), extra=(), standardise=STANDARDISE
+):
+    code = ["import numpy as np", centre, standardise, span]
     cells = [{"cell_type": "code", "source": source} for source in code] + list(extra)
     for number, answer in enumerate(answers, start=1):
         cells.append({"cell_type": "markdown", "source": f"**Answer {number}.**\n{answer}"})

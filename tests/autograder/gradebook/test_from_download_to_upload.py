@@ -24,26 +24,22 @@ KINDS = [({}, 10), (sample.GRAND_MEAN, 6), (sample.NEGATIVE_WIDTH, 8), (sample.O
 
 def messy_class(tmp_path):
     """The zip, two rosters, and each Canvas ID's score. Forty students hand in, and two do not."""
-    names = {1000 + n: f"Sample{n}, Pat" for n in range(42)} | {
-        1000: "Doe, Jane",
-        1001: "Doe, Jane",
-        1002: "Núñez, Zoë",
-    }
+    names = {1000 + n: f"Sample{n}, Pat" for n in range(42)}
+    names |= {1000: "Doe, Jane", 1001: "Doe, Jane", 1002: "Núñez, Zoë"}
     files, scores = {"__MACOSX/._x": "", ".DS_Store": ""}, {}
     for number in range(1000, 1032):
         answers, scores[number] = KINDS[number % 4]
         name, late = names[number].lower().replace(", ", ""), "LATE_" * (number in (1004, 1008, 1012, 1016))
         files[f"{name}_{late}{number}_{number}1_toy{'-2' * (number % 3 == 0)}.ipynb"] = notebook(**answers)
     helped = notebook(span="import tools\ndef span(v):\n    return v.min(), tools.width(v)")
+    own_zip = zip_of(tmp_path / "own.zip", {"a/toy.ipynb": notebook()})
     files |= {
         "sample32pat_1032_501_toy.pdf": "%PDF-1.7",
         "sample33pat_1033_502_toy.ipynb": notebook()[:100],
         "sample34pat_1034_text.html": "<html>See my email.",
         "sample35pat_1035_503_my_work (1).ipynb": helped,
         "sample35pat_1035_504_tools-1.py": "def width(v):\n    return v.max() - v.min()",
-        "sample36pat_1036_505_2026_10_18.zip": zip_of(
-            tmp_path / "own.zip", {"a/toy.ipynb": notebook()}
-        ).read_bytes(),
+        "sample36pat_1036_505_2026_10_18.zip": own_zip.read_bytes(),
         "team_100_1037_506_toy.ipynb": notebook(**sample.NEGATIVE_WIDTH),
         "visitorsam_2000_507_toy.ipynb": notebook(),
     }
@@ -59,8 +55,9 @@ def messy_class(tmp_path):
     return zip_of(tmp_path / "submissions.zip", files), scores
 
 
-def uploaded(out):
-    return {int(row["ID"]): float(row["Homework 1 (8)"]) for row in rows(out / "canvas.csv")}
+def uploaded(cpsy, *options):
+    cpsy("report", cpsy.out, *options)
+    return {int(row["ID"]): float(row["Homework 1 (8)"]) for row in rows(cpsy.out / "canvas.csv")}
 
 
 def test_a_messy_canvas_class(cpsy, tmp_path):
@@ -69,7 +66,7 @@ def test_a_messy_canvas_class(cpsy, tmp_path):
     rosters = ["--roster", tmp_path / "roster.csv", "--roster", tmp_path / "groups.csv"]
     said = cpsy.grade(download, *rosters, "--canvas-column", "homework 1")
 
-    assert len(expected) == 40 and uploaded(cpsy.out) == expected
+    assert len(expected) == 40 and uploaded(cpsy, "--unmarked-as-zero") == expected
     assert "  Sample40, Pat; Sample41, Pat\n" in said and "visitorsam_2000 is not on the roster" in said
     assert sum("not by how much" in row["flags"] for row in grades(cpsy.out).values()) == 4
 
@@ -80,10 +77,12 @@ def test_a_messy_canvas_class(cpsy, tmp_path):
     cpsy("mark", cpsy.out, "Zoë Núñez", "span", 1, "--reason", "Only the sign.")
     cpsy("extend", cpsy.out, "1004", "--submitted", "2026-10-20 09:00")  # two days have begun
     cpsy("extend", cpsy.out, "1008", "--submitted", "2026-10-20 09:00")
-    cpsy("extend", cpsy.out, "1008", "--days", 1, "--reason", "Ill.")
-    cpsy("extend", cpsy.out, "1012", "--waive")
+    said = cpsy("extend", cpsy.out, "1008", "--days", 1, "--reason", "Ill.")
+    assert "Due 2026-10-19 23:59 -0400, submitted 2026-10-20 09:00." in said
+    assert "No late penalty applies." in cpsy("extend", cpsy.out, "1012", "--waive")
+    assert "has no submission yet" in cpsy("extend", cpsy.out, "Pat Sample40", "--days", 1, code=1)
     expected |= {1001: 7.5, 1037: 9, 1038: 7, 1002: 9, 1004: 8, 1008: 9}
-    assert uploaded(cpsy.out) == expected
+    assert uploaded(cpsy, "--unmarked-as-zero") == expected
 
     # With positive values in both hidden cases, ONLY_POSITIVE passes them both.
     sample.edit(assignment / "checks/span.py", "rng.normal(0, 5, 40)", "rng.uniform(1, 5, 40)")
@@ -91,15 +90,31 @@ def test_a_messy_canvas_class(cpsy, tmp_path):
     assert said.count("span: 0.75 to 1.5 (regraded)") == said.count("(regraded") == 8
     assert "Scores that moved" in (cpsy.out / "report.html").read_text("utf-8")
     expected |= dict.fromkeys(range(1003, 1032, 4), 9.5)
-    assert uploaded(cpsy.out) == expected
-    assert [student for student, row in grades(cpsy.out).items() if "how much" in row["flags"]] == [
-        "sample16pat_1016"
-    ]
+    assert uploaded(cpsy, "--unmarked-as-zero") == expected
+    unsettled = [student for student, row in grades(cpsy.out).items() if "how much" in row["flags"]]
+    assert unsettled == ["sample16pat_1016"]
     lines = (cpsy.out / "canvas.csv").read_text("utf-8").splitlines()
     assert lines[:2] == [
         "Student,ID,SIS User ID,SIS Login ID,Section,Homework 1 (8)",
         '"Doe, Jane",1000,0010009,u1000,A,10',
     ]
+
+
+def test_a_student_reaches_canvas_only_once_their_answers_are_marked(cpsy, tmp_path):
+    files = {"ada_101_1_toy.ipynb": notebook(), "ben_102_2_toy.ipynb": notebook(answers=["", ""])}
+    roster = "Student,ID,Section,Homework 1 (8)\nPoints Possible,,,13\nAda,101,A,\nBen,102,A,\n"
+    download = zip_of(tmp_path / "submissions.zip", files)
+    said = cpsy.grade(download, "--roster", folder_of(tmp_path, {"roster.csv": roster}) / "roster.csv")
+    assert "until their written answers are marked: 1." in said and "(1 of 2 students)" in said
+    assert "The roster has: Homework 1 (8)." in said
+    assert [row["Student"] for row in rows(cpsy.out / "canvas.csv")] == ["Points Possible", "Ben"]
+
+    cpsy.grade(download, "--canvas-column", "Homework 1")
+    cpsy("mark", cpsy.out, "ada", "question_1", 2)
+    assert uploaded(cpsy, "--unmarked-as-zero") == {101: 12, 102: 10}
+    assert uploaded(cpsy) == {102: 10}
+    cpsy("mark", cpsy.out, "ada", "question_2", 0)
+    assert uploaded(cpsy) == {101: 12, 102: 10}
 
 
 def test_lateness_in_a_gradescope_export_needs_no_regrade(cpsy, tmp_path):
@@ -117,14 +132,12 @@ def test_lateness_in_a_gradescope_export_needs_no_regrade(cpsy, tmp_path):
             f"  - :name: {name}\n    :sid:\n    :email: {name}@x.edu\n" for name in names.split()
         )
         metadata += f"submission_{number}:\n  :submitters:\n{people}  :created_at: 2026-{time}.000000000 Z\n"
-    export = zip_of(
-        tmp_path / "export.zip", files | {"assignment_1_export/submission_metadata.yml": metadata}
-    )
+    files["assignment_1_export/submission_metadata.yml"] = metadata
+    export = zip_of(tmp_path / "export.zip", files)
     cpsy.grade(export)
     assert list(totals(cpsy.out).values()) == [10, 9, 7, 7, 7]
-    assert (
-        results(cpsy.out, "ben@x.edu")["score"] == 9 and grades(cpsy.out)["ben@x.edu"]["autograded"] == "10"
-    )
+    assert results(cpsy.out, "ben@x.edu")["score"] == 9
+    assert grades(cpsy.out)["ben@x.edu"]["autograded"] == "10"
     assert "1 day late, which costs 10%" in feedback(cpsy.out, "ben@x.edu")
 
     sample.edit(assignment / "assignment.toml", "cap = 0.3", "cap = 0.5")

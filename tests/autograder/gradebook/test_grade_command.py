@@ -35,9 +35,8 @@ def test_a_mixed_folder_gets_every_output(cpsy, tmp_path):
         document = results(cpsy.out, student)
         assert document["score"] == float(row["total"]) == sum(float(row[name]) for name in EXERCISES)
         for name in EXERCISES:
-            assert sum(test["score"] for test in document["tests"] if name in test["tags"]) == float(
-                row[name]
-            )
+            scores = [test["score"] for test in document["tests"] if name in test["tags"]]
+            assert sum(scores) == float(row[name])
     assert [student for student, row in grades(cpsy.out).items() if row["flags"]] == ["cy", "di"]
     assert "Student code ran in" in said and "centre: one grand mean (1)" in said
     assert "Each column has a mean of its own." in feedback(cpsy.out, "ben")
@@ -46,9 +45,8 @@ def test_a_mixed_folder_gets_every_output(cpsy, tmp_path):
     with zipfile.ZipFile(cpsy.out / "feedback.zip") as archive:
         assert archive.read("ben.html").decode() == feedback(cpsy.out, "ben")
         assert len(archive.namelist()) == 6
-    assert re.search(
-        r"blank written answer: 1.*?>cy</a> \(1\)", (cpsy.out / "report.html").read_text("utf-8"), re.S
-    )
+    report = (cpsy.out / "report.html").read_text("utf-8")
+    assert re.search(r"blank written answer: 1.*?>cy</a> \(1\)", report, re.S)
     assert not (cpsy.out / "canvas.csv").exists()
 
 
@@ -78,6 +76,13 @@ def test_awkward_names_and_messages_stay_apart_and_stay_text(cpsy, tmp_path):
     assert "<b>[red]" not in (cpsy.out / "report.html").read_text("utf-8")
     with zipfile.ZipFile(cpsy.out / "feedback.zip") as archive:
         assert len({name.lower() for name in archive.namelist()}) == len(files)
+
+
+def test_a_name_that_the_terminal_cannot_show_is_spelt_out(cpsy, tmp_path, monkeypatch):
+    cpsy.grade(folder_of(tmp_path / "class", {"Łucja.ipynb": notebook()}))
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    run = cpsy.start("report", cpsy.out)
+    assert "\\u0141ucja" in run.communicate()[0] and run.returncode == 0
 
 
 def test_links_in_a_class_are_never_followed(cpsy, tmp_path):
@@ -143,6 +148,22 @@ def test_a_second_run_with_other_students_or_another_assignment(cpsy, tmp_path):
     assert totals(cpsy.out) == {"ada": 12, "ben": 6}
 
 
+def test_added_work_outlives_a_regrade_and_is_never_dropped_in_silence(cpsy, tmp_path):
+    files = {"ada_101_1_toy.ipynb": notebook(**sample.GRAND_MEAN)}
+    download, newer = (sample.zip_of(tmp_path / name, files) for name in ("old.zip", "new.zip"))
+    emailed = folder_of(tmp_path, {"ada_101.ipynb": notebook()}) / "ada_101.ipynb"
+    dropped = f"until you give them again with --add: {emailed}"
+    cpsy.grade(download)
+    cpsy.grade(emailed, "--add")
+    assert f"by the same students: {emailed}" in cpsy.grade(download, "--fresh")
+    assert totals(cpsy.out) == {"ada_101": 10}
+
+    assert dropped in cpsy.grade(newer) and totals(cpsy.out) == {"ada_101": 6}
+    cpsy.grade(emailed, "--add")
+    emailed.unlink()
+    assert dropped in cpsy.grade(newer) and totals(cpsy.out) == {"ada_101": 6}
+
+
 def test_a_fault_in_the_checks_is_a_blank_and_is_not_kept(cpsy, tmp_path):
     checks = cpsy.own_course() / "checks/span.py"
     measure = (
@@ -150,8 +171,8 @@ def test_a_fault_in_the_checks_is_a_blank_and_is_not_kept(cpsy, tmp_path):
     )
     sample.edit(checks, "exercise = Exercise(", f"{measure}exercise = Exercise(measure=brittle,")
     files = {
-        "ada_101_1_toy.ipynb": notebook(),
-        "ben_102_2_toy.ipynb": notebook(span="span = lambda v: (0, 99)"),
+        "ada_101_1_toy.ipynb": notebook(answers=[]),
+        "ben_102_2_toy.ipynb": notebook(span="span = lambda v: (0, 99)", answers=[]),
     }
     folder = folder_of(tmp_path / "class", files)
     cpsy.grade(folder, code=1)
@@ -170,6 +191,28 @@ def test_a_failure_of_the_grader_on_one_student_costs_nobody_else(cpsy, tmp_path
     monkeypatch.setattr(Grader, "prepare", lambda self, w: prepare(self, w) if "ada" in w.file else fail())
     cpsy.grade(folder_of(tmp_path / "class", {"ada.ipynb": notebook(), "ben.ipynb": notebook()}), code=1)
     assert totals(cpsy.out) == {"ada": 10, "ben": None}
+
+
+def test_points_that_a_helper_gives_back_fit_their_line_and_do_not_show_early(cpsy, tmp_path):
+    only_public = "def centre(t):\n    return t - t.mean(0) * (len(t) == 3)"
+    doubling = "def standardise(t):\n    return centre(np.vstack([t, t]))[: len(t)] / (t.std(0) + 1e-12)"
+    files = {
+        "helper.ipynb": notebook(centre=only_public, standardise=doubling),
+        "own.ipynb": notebook(standardise="def standardise(t):\n    return centre(t) * 2"),
+    }
+    cpsy.grade(folder_of(tmp_path / "class", files))
+    helper, own = (
+        [test for test in results(cpsy.out, name)["tests"] if "standardise" in test["tags"]]
+        for name in ("helper", "own")
+    )
+    assert [(test["score"], test["max_score"]) for test in helper] == [(0, 0), (4, 4)]
+    assert [(test["score"], test["max_score"]) for test in own] == [(0, 0), (0, 4)]
+    assert helper[0] | {"output": ""} == own[0] | {"output": ""}
+    assert helper[0]["output"].splitlines()[0] == own[0]["output"].splitlines()[0]
+    assert [test["name"] for test in helper] == [
+        "standardise: public cases (0 of 1 so far)",
+        "standardise: hidden cases (with the 1 left from the public ones)",
+    ]
 
 
 def test_cases_that_are_never_to_be_shown_stay_out_of_the_feedback(cpsy, tmp_path):

@@ -23,9 +23,8 @@ pytestmark = [pytest.mark.browser, pytest.mark.skipif(not CHROMIUM, reason="No C
 def page():
     api = pytest.importorskip("playwright.sync_api")
     with api.sync_playwright() as playwright:
-        page = playwright.chromium.launch(
-            executable_path=CHROMIUM, args=[ONLY_LOOPBACK], timeout=0
-        ).new_page()
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=[ONLY_LOOPBACK], timeout=0)
+        page = browser.new_page()
         page.set_default_timeout(60_000)
         yield page
 
@@ -82,10 +81,8 @@ def test_marks_flow_back_from_formgrader(cpsy, tmp_path, page):
 
     server = open_formgrader(cpsy, page)
     assert MARKUP in page.inner_text("body") and "2 points: says one." in page.inner_text("body")
-    assert page.evaluate("[window.ran, ...[...document.images].map(image => image.naturalWidth)]") == [
-        None,
-        3,
-    ]
+    assert page.evaluate("window.ran") is None
+    assert page.evaluate("[...document.images].map(image => image.naturalWidth)") == [3]
     assert page.input_value("#written-reading_range") == "0.5"
     assert page.get_attribute("input#span", "placeholder") == "2"
     enter(page, "#written-reading_spread", "1.5")

@@ -1,5 +1,6 @@
 """Stored results, interruptions and manual marks."""
 
+import re
 import signal
 import sys
 import time
@@ -14,9 +15,8 @@ from tests.autograder.gradebook.sample import feedback, folder_of, grades, noteb
 
 @pytest.fixture
 def graded(cpsy, tmp_path):
-    folder = folder_of(
-        tmp_path / "class", {"ada.ipynb": notebook(), "ben.ipynb": notebook(**sample.GRAND_MEAN)}
-    )
+    files = {"ada.ipynb": notebook(), "ben.ipynb": notebook(**sample.GRAND_MEAN)}
+    folder = folder_of(tmp_path / "class", files)
     cpsy.grade(folder)
     return folder
 
@@ -49,20 +49,18 @@ def test_marks_reach_every_output_and_outlive_regrades(cpsy, graded):
     assert "Graded 2 submissions" in cpsy.grade(graded, "--fresh")
 
     row, document = grades(cpsy.out)["ben"], results(cpsy.out, "ben")
-    assert [row[key] for key in ("centre", "question_1", "total", "autograded", "flags")] == [
-        "3",
-        "1.5",
-        "9.5",
-        "6",
-        "",
-    ]
+    expected = {"centre": "3", "question_1": "1.5", "total": "9.5", "autograded": "6", "flags": ""}
+    assert {key: row[key] for key in expected} == expected
     assert document["score"] == sum(test["score"] for test in document["tests"]) == 9.5
     assert all(text in feedback(cpsy.out, "ben") for text in ("Right &lt;idea&gt;.", "Say why.", "No name."))
 
     (graded / "ben.ipynb").write_bytes(notebook(answers=["Another answer."]))
     assert "ben, centre: 0 to 4 (new work; the override stands)" in cpsy.grade(graded)
     assert totals(cpsy.out)["ben"] == 9.5
-    assert grades(cpsy.out)["ben"]["flags"].count("has changed since it was marked") == 2
+    assert re.findall(r"(\w+) has changed since", grades(cpsy.out)["ben"]["flags"]) == [
+        "centre",
+        "question_1",
+    ]
     cpsy("mark", cpsy.out, "ben", "centre", "--clear")
     assert totals(cpsy.out) == {"ada": 10, "ben": 10.5}
 
@@ -103,6 +101,7 @@ def test_marks_follow_a_student_whose_name_changes_in_canvas(cpsy, tmp_path):
     assert totals(cpsy.out) == {"roeada_101": 12}
 
     cpsy.grade(folder_of(tmp_path / "email", {"roeada_101.ipynb": notebook(**sample.GRAND_MEAN)}), "--add")
+    cpsy("mark", cpsy.out, "101", "question_2", 0)
     uploaded = sample.rows(cpsy.out / "canvas.csv")[-1]
     assert (uploaded["ID"], uploaded["Toy statistics"]) == ("101", "8")
 
@@ -125,21 +124,13 @@ def is_alive(process):
 @pytest.mark.skipif(sys.platform != "linux", reason="Needs signals and the fork server.")
 @pytest.mark.parametrize("ending", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_an_interrupted_run_leaves_nothing_behind_and_resumes(cpsy, tmp_path, monkeypatch, ending):
-    folder, temporary = (
-        folder_of(tmp_path / "class", {"ada.ipynb": notebook()}),
-        folder_of(tmp_path / "tmp", {}),
-    )
+    folder = folder_of(tmp_path / "class", {"ada.ipynb": notebook()})
+    temporary = folder_of(tmp_path / "tmp", {})
     cpsy.grade(folder, "--timeout", 600)
     cpsy("mark", cpsy.out, "ada", "question_1", 2)
     waits = "def span(v):\n    open('waiting', 'w').close()\n    __import__('time').sleep(600)"
-    folder_of(
-        folder,
-        {
-            "ben.ipynb": notebook(**sample.GRAND_MEAN),
-            "cy.ipynb": notebook(span=waits),
-            "di.ipynb": notebook(),
-        },
-    )
+    later = {"ben": notebook(**sample.GRAND_MEAN), "cy": notebook(span=waits), "di": notebook()}
+    folder_of(folder, {f"{name}.ipynb": work for name, work in later.items()})
 
     monkeypatch.setenv("TMPDIR", str(temporary))
     inherited = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores Ctrl-C
