@@ -14,11 +14,11 @@ from otter.test_files.exception_test import ExceptionTestFile
 
 from cpsy_core.checking.frozen import Check
 from cpsy_core.checking.notebook import Unreadable
-from cpsy_core.notebook import saved
 from cpsy_core.notebook.live import Namespace, check_live
 from cpsy_core.notebook.panel import Item, Panel
 from cpsy_core.notebook.public import PublicChecks, find_public_checks
 from cpsy_core.notebook.report import Report
+from cpsy_core.notebook.saved import find_files, on_colab, read_file, read_from_colab
 from cpsy_core.notebook.submission import FROM_COLAB, review
 from cpsy_core.notebook.unfinished import Unfinished
 
@@ -83,9 +83,8 @@ class Grader(otter.Notebook):
         if self._grading_mode:  # Otter's own grader is running the notebook, with its own tests
             return super().check(question, namespace)
         if question not in self._public.checks:
-            raise Refusal(
-                f"There is no exercise {question!r}. Choose from: {', '.join(self._public.checks)}."
-            )
+            names = ", ".join(self._public.checks)
+            raise Refusal(f"There is no exercise {question!r}. Choose from: {names}.")
         report = check_live(self._public, question, namespace)
         self._write_tests()  # some systems empty their temporary folder under a notebook left open for days
         return CheckResult(super().check(question, {"known_report": report}), report)
@@ -103,29 +102,27 @@ class Grader(otter.Notebook):
             return None
         namespace = _callers_globals()
         try:
-            if path is None and saved.on_colab():
-                return review(self._public, saved.read_from_colab(), namespace)
-            file = self._folder / path if path else saved.find_file(self._public, self._folder, namespace)
-            return review(self._public, saved.read_file(file), namespace)
+            if path is None and on_colab():
+                return review(self._public, read_from_colab(), namespace)
+            files = [self._folder / path] if path else find_files(self._public, self._folder, namespace)
+            return review(self._public, read_file(files[0]), namespace, older=files[1:])
         except Unreadable as error:
-            upload = FROM_COLAB if saved.on_colab() else "Save the notebook, and upload that one .ipynb file."
+            upload = FROM_COLAB if on_colab() else "Save the notebook, and upload that one .ipynb file."
             items = [Item("advice", str(error)), Item("plain", "What to upload", upload)]
             return Panel("bad", "Your saved work could not be checked", items)
 
     def export(self, nb_path: str | None = None, export_path: str | None = None, **options: Any) -> None:
         """Make Otter's submission zip. It has no PDF unless you pass `pdf=True`, which needs LaTeX."""
-        if saved.on_colab():
-            display(
-                Panel("advice", "Colab cannot make a zip, and you need none", [Item("plain", FROM_COLAB)])
-            )
+        if on_colab():
+            title = "Colab cannot make a zip, and you need none"
+            display(Panel("advice", title, [Item("plain", FROM_COLAB)]))
         elif not self._grading_mode:
             try:
-                file = Path(nb_path or saved.find_file(self._public, self._folder, _callers_globals()))
-                helpers = [
-                    os.path.relpath(file.with_name(f"{name}.py")) for name in saved.read_file(file).modules
-                ]
+                file = Path(nb_path or find_files(self._public, self._folder, _callers_globals())[0])
+                modules = read_file(file).modules
             except Unreadable as error:
                 raise Refusal(str(error)) from None
+            helpers = [os.path.relpath(file.with_name(f"{name}.py")) for name in modules]
             super().export(os.path.relpath(file), export_path, **{"pdf": False, "files": helpers, **options})
 
     def _write_tests(self) -> None:
@@ -162,7 +159,7 @@ def _public_checks(assignment: str) -> PublicChecks:
     if public := find_public_checks(assignment):
         return public
     raise Refusal(
-        f"This package has no checks for {assignment}. Students: run the first cell again, with this "
+        f"This package has no checks for {assignment}. Students: run the set-up cell again, with this "
         "notebook's own package beside it. Staff: run `cpsy release`, and open the notebook in assignments/."
     )
 

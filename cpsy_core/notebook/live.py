@@ -43,8 +43,13 @@ def _all_pass(judged: list[Judged]) -> bool:
 
 
 def _is_at_stub(entry: Judged) -> bool:
-    line_above = linecache.getline(entry.outcome.place, entry.outcome.line - 1)
-    return entry.verdict.status == "not_started" and line_above.strip() == "# YOUR CODE HERE"
+    """Whether it stopped at the starter's own `raise`, with no code typed just above or below that."""
+    place, line = entry.outcome.place, entry.outcome.line
+    above = linecache.getline(place, line - 1)
+    if entry.verdict.status != "not_started" or above.strip() != "# YOUR CODE HERE":
+        return False
+    below = next(filter(str.strip, linecache.getlines(place)[line:]), "")
+    return not below.startswith(above.partition("#")[0])
 
 
 def _locate(place: str, line: int) -> str:

@@ -13,6 +13,7 @@ from cpsy_core.checking.ladder import Locate, judge
 from cpsy_core.notebook.panel import Item, Panel, Tone, counted
 
 SHOWN_VALUES, SHOWN_CHARACTERS = 36, 600
+HOW_TO_START = "Replace `raise NotImplementedError` with your code, run that cell, then run this one again."
 
 
 @dataclass(frozen=True)
@@ -47,20 +48,14 @@ class Report:
         return f"`{self.check.name}`: passes {sum(self.passes)} of {counted(len(self.passes), 'public case')}"
 
     def panel(self) -> Panel:
-        check = self.check
+        check, points = self.check, counted(self.check.points, "point")
         if self.is_untouched:
-            advice = (
-                "Replace `raise NotImplementedError` with your code, run that cell, then run this one again."
-            )
-            return Panel(
-                self.tone, f"{self.headline} ({counted(check.points, 'point')})", [Item("plain", advice)]
-            )
+            return Panel(self.tone, f"{self.headline} ({points})", [Item("plain", HOW_TO_START)])
         items = [*self.advice(), *self._cases()]
         if check.hidden_points:
-            share = f"{round(check.hidden_points, 2):g} of its {counted(check.points, 'point')}"
-            items.append(
-                Item("plain", f"Hidden cases decide {share}: they try the prompt's rules on other inputs.")
-            )
+            share = f"{round(check.hidden_points, 2):g} of its {points}"
+            text = f"Hidden cases decide {share}: they try the prompt's rules on other inputs."
+            items.append(Item("plain", text))
         return Panel(self.tone, self.headline, items)
 
     def advice(self) -> list[Item]:

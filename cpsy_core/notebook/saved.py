@@ -3,11 +3,11 @@
 import os
 import sys
 import time
-from contextlib import closing, suppress
+from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from cpsy_core.checking.attempt import attempt
 from cpsy_core.checking.notebook import (
@@ -16,12 +16,14 @@ from cpsy_core.checking.notebook import (
     cells_of,
     decode_script,
     locate,
+    module_cells,
     read_notebook,
     read_script,
 )
 from cpsy_core.checking.plan import make_plan
 from cpsy_core.checking.program import Program
 from cpsy_core.checking.workspace import Workspace
+from cpsy_core.notebook.live import Namespace
 from cpsy_core.notebook.public import PublicChecks
 from cpsy_core.notebook.report import Report, judge_all
 
@@ -47,27 +49,35 @@ def read_from_colab() -> Saved:
     return Saved(cells_of(document, "This notebook"))
 
 
-def find_file(public: PublicChecks, folder: Path, namespace: dict[str, Any]) -> Path:
-    """The file that VS Code or Jupyter says is running; or else this assignment's newest in `folder`."""
+def find_files(public: PublicChecks, folder: Path, namespace: Namespace) -> list[Path]:
+    """The file that VS Code or Jupyter says is running; or else this assignment's, newest first."""
     told = [
         namespace.get("__vsc_ipynb_file__"),
         namespace.get("__session__"),
         os.environ.get("JPY_SESSION_NAME"),
     ]
     named = [path for name in told if name for path in (folder / name, folder / Path(name).name)]
-    for path in [*named, *sorted(folder.glob("*.ipynb"), key=_saved_at, reverse=True)]:
-        with suppress(OSError, Unreadable):
-            program = Program(read_notebook(path.read_bytes(), path.name))
-            if path in named or any(map(program.definitions, public.checks)):
-                return path
+    if running := next(filter(_program_in, named), None):
+        return [running]
+    newest_first = sorted(folder.glob("*.ipynb"), key=lambda path: path.lstat().st_mtime, reverse=True)
+    if copies := [path for path in newest_first if _defines_any(path, public.checks)]:
+        return copies
     raise Unreadable(
         f"No saved notebook for {public.assignment} was found in {folder}. Save it and run this cell again, "
         'or name the file: `grader.check_submission("my_notebook.ipynb")`.'
     )
 
 
-def _saved_at(path: Path) -> float:
-    return path.lstat().st_mtime
+def _program_in(path: Path) -> Program | None:
+    try:
+        return Program(read_notebook(path.read_bytes(), path.name))
+    except (OSError, Unreadable):
+        return None
+
+
+def _defines_any(path: Path, exercises: Iterable[str]) -> bool:
+    program = _program_in(path)
+    return program is not None and any(map(program.definitions, exercises))
 
 
 def read_file(path: Path) -> Saved:
@@ -82,15 +92,15 @@ def read_file(path: Path) -> Saved:
         imported = {name for statement in pending.pop().statements for name in statement.imports}
         for name in sorted(imported - {*modules, *notebook.modules}):
             if (script := path.with_name(f"{name}.py")).is_file():
-                modules[name] = decode_script(script.read_bytes(), script.name)
-                pending.append(Program(read_script(script.read_bytes(), script.name)))
+                data = script.read_bytes()
+                modules[name] = decode_script(data, script.name)
+                pending.append(Program(read_script(data, script.name)))
     return Saved(cells, path, modules)
 
 
 def check_saved(public: PublicChecks, saved: Saved) -> dict[str, Report]:
     program = Program(saved.cells, list(public.checks), saved.modules)
-    scripts = [Cell(f"{name}.py", source) for name, source in program.modules.items()]
-    where = partial(locate, [*saved.cells, *scripts])
+    where = partial(locate, [*saved.cells, *module_cells(program.modules)])
     reports: dict[str, Report] = {}
     for name, check in public.checks.items():
         plan = make_plan(program, name)

@@ -2,14 +2,14 @@
 
 import ast
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from pathlib import Path
 
 from cpsy_core.checking.notebook import Cell
 from cpsy_core.checking.program import Program
 from cpsy_core.checking.written import answer_label, find_answers
-from cpsy_core.notebook.live import check_live
+from cpsy_core.notebook.live import Namespace, check_live
 from cpsy_core.notebook.panel import Item, Panel, counted
 from cpsy_core.notebook.public import PublicChecks
 from cpsy_core.notebook.report import Report
@@ -18,7 +18,8 @@ from cpsy_core.notebook.saved import Saved, check_saved
 FROM_COLAB = "Choose File > Download > Download .ipynb, and upload that one file."
 
 
-def review(public: PublicChecks, saved: Saved, namespace: dict[str, Any]) -> Panel:
+def review(public: PublicChecks, saved: Saved, namespace: Namespace, older: Sequence[Path] = ()) -> Panel:
+    """`older` are the other notebooks that the student may have meant."""
     program = Program(saved.cells)
     items: list[Item] = []
     for name, report in check_saved(public, saved).items():
@@ -31,11 +32,16 @@ def review(public: PublicChecks, saved: Saved, namespace: dict[str, Any]) -> Pan
         if failure := report.first_failure:
             details.append(Item("advice", f"Fails on: {failure.case.title}", failure.verdict.message))
         items += [Item(report.tone, report.headline), *(replace(item, is_detail=True) for item in details)]
-    items += _written(find_answers(saved.cells, public.starter_text))
+    items += _written(find_answers(saved.cells, public.starter_text), saved)
     is_ready = all(item.tone == "good" for item in items)
     if hidden := sum(check.hidden_points for check in public.checks.values()):
+        points = counted(hidden, "point")
+        items.append(Item("plain", f"Hidden cases decide {points}, and cannot be run here."))
+    if older:
+        names = ", ".join(f"`{path.name}`" for path in older)
+        text = f'To check another, name it: `grader.check_submission("{older[0].name}")`.'
         items.append(
-            Item("plain", f"Hidden cases decide {counted(hidden, 'point')}, and cannot be run here.")
+            Item("advice", f"This is the copy that was saved last. The folder also has {names}", text)
         )
     items.append(Item("plain", "What to upload", _what_to_upload(saved)))
     state = "ready to submit" if is_ready else "look at these before you submit"
@@ -58,9 +64,8 @@ def _disagreement(saved_report: Report, live: Report, is_edited: bool, saved: Sa
     if is_edited:
         title = f"The saved `{name}` is not the one that you last ran"
         remedy = "Run its cell, save the notebook" if saved.path else "Run its cell"
-        yield Item(
-            "advice", title, f"The grader sees only what is saved. {remedy}, then run this cell again."
-        )
+        text = f"The grader sees only what is saved. {remedy}, then run this cell again."
+        yield Item("advice", title, text)
     elif live.passes != saved_report.passes:
         title = f"In the running notebook, `{name}` passes {sum(live.passes)} of {len(live.passes)}"
         text = (
@@ -70,23 +75,24 @@ def _disagreement(saved_report: Report, live: Report, is_edited: bool, saved: Sa
         yield Item("advice", title, text)
 
 
-def _written(answers: dict[int, str]) -> Iterator[Item]:
+def _written(answers: dict[int, str], saved: Saved) -> Iterator[Item]:
     blank = [number for number, text in answers.items() if not text]
     if blank:
         title = f"Written answers that are blank: {', '.join(map(str, blank))}"
         label = answer_label(blank[0]).strip("*")
-        yield Item("waiting", title, f'Double-click the cell that starts "{label}" and type there.')
+        text = f'Double-click the cell that starts "{label}" and type there.'
+        yield Item("waiting", title, f"{text} Then save the notebook." if saved.path else text)
     elif answers:
-        yield Item(
-            "good", f"Written answers: found {len(answers)} of {len(answers)}. A person will mark them."
-        )
+        title = f"Written answers: found {len(answers)} of {len(answers)}. A person will mark them."
+        yield Item("good", title)
 
 
 def _described(saved: Saved) -> str:
     if not saved.path:
         return "This notebook"
     minutes = int(time.time() - saved.path.stat().st_mtime) // 60
-    return f"`{saved.path.name}`, saved {counted(minutes, 'minute') + ' ago' if minutes > 0 else 'just now'}"
+    age = "over an hour" if minutes > 60 else counted(minutes, "minute")
+    return f"`{saved.path.name}`, saved {f'{age} ago' if minutes > 0 else 'just now'}"
 
 
 def _what_to_upload(saved: Saved) -> str:

@@ -16,9 +16,8 @@ from cpsy_core.notebook.panel import Item, Panel
 class Unfinished:
     def __init__(self, shell: Any, exercises: Collection[str]) -> None:
         self._shell, self._exercises = shell, exercises
-        self._waiting: dict[
-            str, str
-        ] = {}  # variables that a stopped cell owes, and the exercise that stopped it
+        # The variables that a stopped cell owes, each with the exercise that stopped it.
+        self._waiting: dict[str, str] = {}
         self._source = ""
         self._excused: BaseException | None = None
 

@@ -2,14 +2,13 @@
 
 import shutil
 from dataclasses import dataclass
-from pathlib import Path
 
 import pytest
 from jupyter_client.manager import start_new_kernel
 
-from autograder.course.model import Course
 from autograder.release.starter import solved, starter, to_bytes
 from autograder.release.student import release
+from tests.toy import ToyCopy
 
 # Much quicker than %reset, which collects garbage.
 FORGET = "[globals().pop(name) for name in set(globals()) - set(get_ipython().user_ns_hidden)];"
@@ -73,8 +72,7 @@ class Student:
 @pytest.fixture(scope="package")
 def assignment(tmp_path_factory):
     root = tmp_path_factory.mktemp("course")
-    shutil.copytree(Path(__file__).parents[2] / "toy_course" / "solutions", root / "solutions")
-    assignment = Course(root).assignment("toy")
+    assignment = ToyCopy(root).assignment
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("CPSY_CACHE", str(root / "cache"))
         release(assignment)

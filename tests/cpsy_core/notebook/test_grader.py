@@ -45,6 +45,16 @@ def test_code_above_a_raise_that_was_left_in_is_not_called_untouched(student):
     assert "your code reaches `raise NotImplementedError`, at line 5" in check(student, "centre")
 
 
+def test_nor_is_code_below_it(student):
+    student.edit("def centre", "NotImplementedError", "NotImplementedError\n\n    return table")
+    assert "your code reaches `raise NotImplementedError`, at line 4" in check(student, "centre")
+
+
+def test_an_untouched_stub_may_have_other_code_after_it(student):
+    student.edit("def centre", "NotImplementedError", "NotImplementedError\n\nprint('hello')")
+    assert check(student, "centre").startswith("`centre`: not started")
+
+
 @pytest.mark.parametrize("helper", ["", "def centre(table): return table"])
 def test_it_names_the_earlier_exercise_to_mend(student, helper):
     student.run(helper)
@@ -102,9 +112,8 @@ def test_check_all_gives_otters_results(student):
 
 def test_a_plain_otter_notebook_can_run_the_test_files(student):
     student.solve()
-    student.run(
-        "def span(values): return 0, 0\nimport otter; plain = otter.Notebook(tests_dir=grader._tests_dir)"
-    )
+    student.run("def span(values): return 0, 0")
+    student.run("import otter; plain = otter.Notebook(tests_dir=grader._tests_dir)")
     assert "All test cases passed" in student.run("plain.check('centre')").text
     assert "`lowest` is 0, but should be -1" in student.run("plain.check('span')").text
 

@@ -1,7 +1,8 @@
 import os
 
+import nbformat
 import pytest
-from nbformat.v4 import new_code_cell
+from nbformat.v4 import new_code_cell, new_notebook
 
 COLAB = """
 import json, sys, types
@@ -29,7 +30,7 @@ def test_the_starter_lists_what_is_left(student):
     student.save()
     text = closing(student)
     assert "`span`: not started" in text and "Written answers that are blank: 1, 2" in text
-    assert "ready to submit" not in text and "last ran" not in text
+    assert "Then save the notebook" in text and "ready to submit" not in text and "last ran" not in text
 
 
 def test_finished_work_is_ready_under_any_name_beside_an_older_starter(student):
@@ -38,9 +39,18 @@ def test_finished_work_is_ready_under_any_name_beside_an_older_starter(student):
     path = student.save("my toy (1).ipynb")
     text = closing(student)
     assert "ready to submit" in text and f"upload this one file:\n        {path}" in text
-    assert "`span`: not started" in closing(student, "'toy.ipynb'")
+    assert "saved just now" in text and "The folder also has `toy.ipynb`" in text
+    named = closing(student, "'toy.ipynb'")
+    assert "`span`: not started" in named and "saved over an hour ago" in named and "also has" not in named
     student.run("__vsc_ipynb_file__ = 'toy.ipynb'")
-    assert "`span`: not started" in closing(student)
+    assert closing(student) == named
+
+
+def test_a_notebook_of_another_assignment_is_passed_over(finished):
+    os.utime(finished.save(), (0, 0))
+    nbformat.write(new_notebook(cells=[new_code_cell("def other(): pass")]), finished.folder / "newer.ipynb")
+    text = closing(finished)
+    assert "ready to submit" in text and "newer" not in text
 
 
 def test_an_unsaved_edit_is_noticed_even_when_both_versions_pass(finished):
@@ -83,9 +93,7 @@ def test_experiments_are_not_run_again(finished):
 def test_helper_files_must_go_in_the_upload(finished):
     (finished.folder / "my_tools.py").write_text("from my_basics import smallest")
     (finished.folder / "my_basics.py").write_text("smallest = min")
-    finished.edit(
-        "def span", "    lowest = values.min()", "    import my_tools\n    lowest = my_tools.smallest(values)"
-    )
+    finished.edit("def span", "lowest = values.min()", "import my_tools; lowest = my_tools.smallest(values)")
     finished.save()
     text = closing(finished)
     assert "`span`: passes 1 of 1" in text and "one zip that holds `my_tools.py`, `my_basics.py`" in text
