@@ -1,6 +1,5 @@
 """Write an assignment's zips, and try the Gradescope one."""
 
-import stat
 import tempfile
 import zipfile
 from collections.abc import Iterator, Mapping
@@ -13,6 +12,7 @@ from autograder.gradescope import rehearsal
 from autograder.gradescope.bundle import gradescope_files
 from autograder.release.starter import solved, starter, to_bytes
 from autograder.release.student import student_files
+from autograder.release.wheel import undated_entry
 
 
 def write_zip(path: Path, files: Mapping[str, bytes]) -> Path:
@@ -20,10 +20,7 @@ def write_zip(path: Path, files: Mapping[str, bytes]) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     with zipfile.ZipFile(path, "w") as archive:
         for name, data in files.items():
-            entry = zipfile.ZipInfo(name)
-            entry.create_system = 3
-            entry.external_attr = (stat.S_IFREG | (0o755 if data.startswith(b"#!") else 0o644)) << 16
-            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
+            archive.writestr(undated_entry(name, 0o755 if data.startswith(b"#!") else 0o644), data)
     return path
 
 
@@ -42,11 +39,8 @@ def verify(assignment: Assignment, bundle: Path) -> Iterator[str]:
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder)
         rehearsal.unpack(bundle, root)
-        for who, notebook, wanted in (
-            ("reference", solved(assignment), points),
-            ("starter", starter(assignment), 0),
-        ):
-            rehearsal.submit(root, {f"{assignment.name}.ipynb": to_bytes(notebook)})
+        for who, make, wanted in [("reference", solved, points), ("starter", starter, 0)]:
+            rehearsal.submit(root, {f"{assignment.name}.ipynb": to_bytes(make(assignment))})
             results = rehearsal.run(root)
             outcome = f"{bundle.name} gives the {who} {results['score']:g} of {points:g} points."
             if results["score"] != wanted or results["extra_data"]["needs_staff"]:

@@ -59,9 +59,7 @@ def _accepts(check: Check, case: FrozenCase, other: FrozenCase) -> bool:
         same(inputs(other), inputs(case), INPUT_RTOL, INPUT_ATOL)
         and judge(check, case, Outcome(value=other.expected)).passed
         and case.mistakes.keys() == other.mistakes.keys()
-        and all(
-            _fail_alike(check, case, case.mistakes[title], other.mistakes[title]) for title in case.mistakes
-        )
+        and all(_fail_alike(check, case, got, other.mistakes[title]) for title, got in case.mistakes.items())
     )
 
 

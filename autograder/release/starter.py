@@ -78,9 +78,8 @@ def _cells(assignment: Assignment) -> list[NotebookNode]:
     for index, cell in enumerate(master.notebook.cells):
         if name := exercises.get(index):
             cells.append(_for_nbgrader(new_code_cell(cell.source), name, solution=True))
-            cells.append(
-                _for_nbgrader(new_code_cell(f'grader.check("{name}")'), f"check-{name}", locked=True)
-            )
+            check = new_code_cell(f'grader.check("{name}")')
+            cells.append(_for_nbgrader(check, f"check-{name}", locked=True))
         elif index in master.questions:
             cells += _question_cells(master.questions[index])
         elif cell.source.strip():
@@ -129,9 +128,8 @@ def _table_of_points(assignment: Assignment) -> str:
         label = f"Written questions 1 to {len(questions)}" if len(questions) > 1 else "Written question 1"
         rows.append((label, sum(question.points for question in questions)))
     rows.append(("**Total**", sum(points for _, points in rows)))
-    return "\n".join(
-        ["| Part | Points |", "|:--|--:|", *(f"| {part} | {points:g} |" for part, points in rows)]
-    )
+    lines = [f"| {part} | {points:g} |" for part, points in rows]
+    return "\n".join(["| Part | Points |", "|:--|--:|", *lines])
 
 
 def _require_stub(assignment: Assignment, name: str, source: str) -> None:

@@ -10,18 +10,22 @@ from autograder.release.wheel import student_wheel
 from cpsy_core.checking import plain
 from cpsy_core.notebook.public import FILE_NAME
 
-BUDGET = (
-    500_000  # bytes of public checks per assignment: every Colab session fetches those of the whole course
-)
+# Bytes of public checks per assignment. Every Colab session fetches those of the whole course.
+BUDGET = 500_000
 README = """\
 {title}
 
-In Colab: choose File > Upload notebook, and pick {notebook}. Run its first cell.
+In Colab: choose File > Upload notebook, and pick {notebook}. Run its first code cell.
 If that asks for the course's package, click the folder icon on the left and upload
 {wheel}.
 
 On your own computer (Python 3.11 or newer): unzip everything into one folder, open {notebook}
-in JupyterLab or VS Code, and run its first cell. That installs what you need.
+in JupyterLab or VS Code, and run its first code cell. That installs what you need. If you have
+neither, run these in that folder (on Windows: py for python3, and .venv\\Scripts\\ for .venv/bin/):
+
+    python3 -m venv .venv
+    .venv/bin/pip install jupyterlab ipywidgets
+    .venv/bin/jupyter-lab
 
 When you have finished, the last cell checks your work and says what to upload.
 """

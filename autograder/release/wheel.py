@@ -18,12 +18,18 @@ CHECK_REQUIREMENTS = ["numpy>=2", "otter-grader>=7,<8"]
 WHEEL = "Wheel-Version: 1.0\nGenerator: cpsy\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
+def undated_entry(name: str, mode: int = 0o644) -> ZipInfo:
+    """A compressed file's entry in a zip, which is the same at any time and on any system."""
+    entry = ZipInfo(name)
+    entry.compress_type = ZIP_DEFLATED
+    entry.create_system, entry.external_attr = 3, (stat.S_IFREG | mode) << 16  # 3 is Unix
+    return entry
+
+
 class _ReproducibleWheel(WheelFile):
     def writestr(self, name: str, data: bytes | str) -> None:  # type: ignore[override]
         """WheelFile would date each entry, its own RECORD too, with the present time."""
-        entry = ZipInfo(name)
-        entry.create_system, entry.external_attr = 3, (stat.S_IFREG | 0o644) << 16
-        super().writestr(entry, data, ZIP_DEFLATED)
+        super().writestr(undated_entry(name), data)
 
 
 def student_wheel(course: Course, fresh: Mapping[str, bytes] | None = None) -> tuple[str, bytes]:

@@ -24,26 +24,18 @@ def _set_up(assignment: str, exercises: list[str], url: str, environment: dict[s
         return data if zipfile.is_zipfile(io.BytesIO(data)) and suits(zipfile.Path(io.BytesIO(data))) else b""
 
     def beside_notebook() -> bytes:
-        newest_first = sorted(Path().glob("cpsy_student-*.whl"), key=os.path.getmtime, reverse=True)
+        # Files from our zips all have one date, so the version in the name settles a tie.
+        wheels = sorted(Path().glob("cpsy_student-*.whl"), reverse=True)
+        newest_first = sorted(wheels, key=os.path.getmtime, reverse=True)
         return next(filter(None, (usable(path.read_bytes()) for path in newest_first)), b"")
 
     def pip_install(*arguments: str) -> None:
-        command = [
-            sys.executable,
-            "-m",
-            "pip",
-            "install",
-            "--quiet",
-            "--disable-pip-version-check",
-            *arguments,
-        ]
-        done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+        command = [sys.executable, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+        done = subprocess.run([*command, *arguments], capture_output=True, text=True, errors="replace")
         if done.returncode:
-            advice = (
-                "Check your connection and run this cell again. If it fails again, show a TA this message."
-            )
             raise SetUpStopped(
-                f"The course's package could not be installed. {advice}\n\n{done.stderr[-1500:]}"
+                "The course's package could not be installed. Check your connection and run this cell again. "
+                f"If it fails again, show a TA this message.\n\n{done.stderr[-1500:]}"
             )
 
     def install(data: bytes, home: Path | None) -> None:
@@ -53,9 +45,8 @@ def _set_up(assignment: str, exercises: list[str], url: str, environment: dict[s
             return
         print("Installing the course's package. The first time, this can take a few minutes.", flush=True)
         if "google.colab" in sys.modules and importlib.util.find_spec("ipywidgets"):
-            importlib.import_module(
-                "ipywidgets"
-            )  # Otter brings a newer one, whose sliders Colab may not draw
+            # Otter brings a newer one, whose sliders Colab may not draw.
+            importlib.import_module("ipywidgets")
         with tempfile.TemporaryDirectory() as folder:
             # pip refuses a name that a browser has changed, such as "... (1).whl".
             path = Path(folder, wheel.namelist()[-1].replace(".dist-info/RECORD", "-py3-none-any.whl"))

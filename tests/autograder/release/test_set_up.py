@@ -97,6 +97,18 @@ def test_an_outdated_package_is_replaced_without_a_restart(laptop, released):
 
 
 @pytest.mark.notebook
+def test_of_two_packages_with_one_date_the_later_version_is_taken(laptop, toy):
+    wheels = {"0.2.0": wheel_of(toy.assignment)[1]}
+    toy.edit("course.toml", '"numpy>=2"', '"numpy>=999"')
+    wheels |= dict.fromkeys(["0.0.9", "0.1.0", "0.1.1"], wheel_of(toy.assignment)[1])
+    for version, data in wheels.items():
+        path = laptop.folder / f"cpsy_student-{version}-py3-none-any.whl"
+        path.write_bytes(data)
+        os.utime(path, (0, 0))
+    assert laptop.run(toy.assignment).endswith("Ready for toy.\n")
+
+
+@pytest.mark.notebook
 def test_a_failed_install_shows_why(laptop, toy):
     toy.edit("course.toml", '"numpy>=2"', '"numpy>=999"')
     name, data = wheel_of(toy.assignment)

@@ -143,9 +143,8 @@ Path("builtin.zip").write_bytes(student_wheel(Course())[1])
 Path("another.zip").write_bytes(student_wheel(Course(Path("unreleased")))[1])
 """
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
-    builtin, another = (
-        set(zipfile.ZipFile(tmp_path / f"{n}.zip").namelist()) for n in ("builtin", "another")
-    )
+    builtin = set(zipfile.ZipFile(tmp_path / "builtin.zip").namelist())
+    another = set(zipfile.ZipFile(tmp_path / "another.zip").namelist())
     assert builtin - another == {CHECKS_IN_WHEEL}
     assert "cpsy_core/_datasets/registry.txt" in another
 
