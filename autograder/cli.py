@@ -14,17 +14,14 @@ from autograder.errors import StaffError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
+CourseFolder = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="The folder that holds solutions/. The built-in course if not given."),
+]
+
 
 @app.callback()
-def choose_course(
-    context: typer.Context,
-    course: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="DIR", help="The folder that holds solutions/. The built-in course if not given."
-        ),
-    ] = None,
-) -> None:
+def choose_course(context: typer.Context, course: CourseFolder = None) -> None:
     """Release, grade and audit a course's assignments."""
     context.obj = course
 
@@ -39,6 +36,8 @@ def main() -> None:
         os.environ.setdefault(variable, "1")
     gc.set_threshold(50_000)  # imports and parsing make many objects, and little garbage
     warnings.simplefilter("ignore", SyntaxWarning)  # from compiling students' files
+    # An optional check of web addresses, which nbformat's jsonschema would take over a second to import.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     try:
         app()
     except StaffError as error:

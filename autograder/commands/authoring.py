@@ -8,10 +8,8 @@ import typer
 from autograder.commands.common import Assignments, Jobs, cores, course_of
 
 app = typer.Typer()
-new = typer.Typer(
-    no_args_is_help=True, help="Start a course, an assignment or an exercise that passes the audit."
-)
-app.add_typer(new, name="new")
+new = typer.Typer(no_args_is_help=True)
+app.add_typer(new, name="new", help="Start a course, an assignment or an exercise that passes the audit.")
 
 
 @app.command()
@@ -45,13 +43,14 @@ def results(
     notebooks: Annotated[Path | None, typer.Option(metavar="DIR", help="Keep the notebooks, as run.")] = None,
 ) -> None:
     """Run the solved notebooks, and set their results beside the lectures'."""
-    from autograder.course import results_table, solved_run
+    from autograder.findings import solved_run, table
 
     runs = [solved_run.run_solved(each, notebooks) for each in course_of(context).select(assignments)]
     if out:
-        out.write_text(results_table.markdown(runs), "utf-8")
+        out.parent.mkdir(parents=True, exist_ok=True)
+        out.write_text(table.markdown(runs), "utf-8")
     else:
-        print(results_table.markdown(runs))
+        print(table.markdown(runs))
     if failed := [finding.what for run in runs for finding in run.findings if finding.holds is False]:
         print("These do not hold:", *failed, sep="\n  ")
         raise typer.Exit(1)
@@ -61,13 +60,11 @@ def results(
 def list_exercises(context: typer.Context, assignments: Assignments = None) -> None:
     """Show assignments, exercises and points."""
     for assignment in course_of(context).select(assignments):
-        rows = [(name, assignment.checks(name).exercise.points) for name in assignment.exercises]
-        rows += [
-            (f"{question.name} (written)", question.points)
-            for question in assignment.master.questions.values()
-        ]
-        print(f"{assignment.name}: {assignment.master.title} ({sum(points for _, points in rows):g} points)")
-        for name, points in rows:
+        code = {name: assignment.checks(name).exercise.points for name in assignment.exercises}
+        written = {f"{each.name} (written)": each.points for each in assignment.master.questions.values()}
+        totals = f"{sum(code.values()):g} points autograded, {sum(written.values()):g} written"
+        print(f"{assignment.name}: {assignment.master.title} ({totals})")
+        for name, points in (code | written).items():
             print(f"  {name:<44}{points:>5g}")
 
 
@@ -97,4 +94,4 @@ def new_exercise(context: typer.Context, assignment: str, name: str) -> None:
 
 def _say_written(paths: list[Path]) -> None:
     for path in dict.fromkeys(paths):
-        print(f"Wrote {path}")
+        print(f"Wrote {path.resolve()}")

@@ -1,6 +1,7 @@
 """Arguments that several commands take."""
 
 import os
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -8,9 +9,7 @@ import typer
 if TYPE_CHECKING:
     from autograder.course.model import Course
 
-Assignments = Annotated[
-    list[str] | None, typer.Argument(metavar="[ASSIGNMENT]...", help="All, if none is named.")
-]
+Assignments = Annotated[list[str] | None, typer.Argument(metavar="ASSIGNMENT", help="All, if none is named.")]
 Jobs = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="How many to grade at once. One per core.")
 ]
@@ -19,7 +18,11 @@ Jobs = Annotated[
 def course_of(context: typer.Context) -> "Course":
     from autograder.course.model import Course
 
-    return Course(context.obj)
+    course = Course(context.obj)
+    if not context.obj and Path("solutions/course.toml").is_file() and not course.root.samefile("."):
+        note = f"Note: using the built-in course, in {course.root}. For this folder's, give `cpsy --course .`"
+        typer.echo(note, err=True)
+    return course
 
 
 def cores() -> int:

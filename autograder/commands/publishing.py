@@ -64,6 +64,5 @@ def bundle(
         if nbgrader:
             from autograder.exports.for_nbgrader import write_nbgrader_course
 
-            print(
-                f"Wrote {write_nbgrader_course(assignment, out / 'nbgrader')} (holds the answers)", flush=True
-            )
+            source = write_nbgrader_course(assignment, out / "nbgrader")
+            print(f"Wrote {source} (holds the answers)", flush=True)

@@ -10,7 +10,7 @@ import pytest
 
 from autograder.audit.run import audit
 from autograder.course import variants
-from autograder.course.solved_run import run_solved
+from autograder.findings.solved_run import run_solved
 from autograder.gradescope import rehearsal
 from autograder.release.bundles import verify, write_bundles
 from autograder.release.starter import solved, to_bytes

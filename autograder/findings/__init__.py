@@ -1,4 +1,4 @@
-"""A result of a solution notebook, set beside the one that the lecture reports."""
+"""The results of the solved notebooks, set beside those that the lectures report."""
 
 from dataclasses import dataclass
 from typing import Literal

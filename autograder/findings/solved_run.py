@@ -14,7 +14,9 @@ from nbclient.exceptions import CellExecutionError
 from autograder.course.model import Assignment
 from autograder.errors import StaffError
 from autograder.findings import Finding
+from autograder.release.public import public_checks
 from autograder.release.starter import solved
+from cpsy_core.notebook.public import FILE_NAME
 
 REPORT = """
 def _report(path):
@@ -41,9 +43,10 @@ def run_solved(assignment: Assignment, keep_in: Path | None = None) -> SolvedRun
     notebook, name = solved(assignment), f"{assignment.name}.ipynb"
     with tempfile.TemporaryDirectory() as folder:
         nbformat.write(notebook, Path(folder, name))  # the last cell checks the saved file
-        notebook.cells.append(
-            nbformat.v4.new_code_cell(REPORT.format(path=str(assignment.folder / "findings.py")))
-        )
+        # The installed package has only the built-in course's checks, as they were last released.
+        Path(folder, FILE_NAME).write_bytes(public_checks(assignment).to_bytes())
+        report = REPORT.format(path=str(assignment.folder / "findings.py"))
+        notebook.cells.append(nbformat.v4.new_code_cell(report))
         start = time.monotonic()
         try:
             NotebookClient(notebook, kernel_name="python3").execute(cwd=folder, env=_environment())

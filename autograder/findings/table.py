@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from autograder.course.solved_run import SolvedRun
 from autograder.findings import Finding
+from autograder.findings.solved_run import SolvedRun
 
 INTRODUCTION = """\
 # The lectures' results beside ours
@@ -17,12 +17,8 @@ than ours, so only its direction can agree. The tests assert every claim; a row 
 def markdown(runs: Sequence[SolvedRun]) -> str:
     lines = [INTRODUCTION]
     for run in runs:
-        lines += [
-            f"## {run.assignment}",
-            "",
-            f"The notebook ran in {run.seconds:.0f} s, with a peak of {run.peak_mb:,.0f} MB.",
-            "",
-        ]
+        lines += [f"## {run.assignment}", ""]
+        lines += [f"The notebook ran in {run.seconds:.0f} s, with a peak of {run.peak_mb:,.0f} MB.", ""]
         lines += [_row(["Result", "Kind", "Lecture", "Ours", "Claim", "Why they differ"]), _row(["---"] * 6)]
         lines += [_row([f.what, f.kind, f.lecture, f.ours, _claim(f), f.why]) for f in run.findings] + [""]
     return "\n".join(lines)
