@@ -52,3 +52,7 @@ class Exercise(BaseModel):
     measure: Callable[..., Any] | None = None
     hidden_measure: Callable[..., Any] | None = None
     equivalent: dict[str, list[str]] = {}
+
+    @property
+    def equivalent_labels(self) -> set[str]:
+        return {label for labels in self.equivalent.values() for label in labels}

@@ -21,16 +21,15 @@ def {name}(*args, **kwargs):
 def answers(check: Check) -> dict[str, str]:
     """Source code, by title."""
     public = {_key(case): case.expected for case in check.tier(hidden=False)}
+    zeros = {_key(case): _filled(case.expected, []) for case in check.cases}
+    inputs = {_key(case): _filled(case.expected, [*case.args, *case.kwargs.values()]) for case in check.cases}
+    copied = dict.fromkeys(zeros, check.cases[0].expected) | public
     tables = {
-        "An answer of zeros": {_key(case): _filled(case.expected, []) for case in check.cases},
-        "The input unchanged": {
-            _key(c): _filled(c.expected, [*c.args, *c.kwargs.values()]) for c in check.cases
-        },
-        "A table of the public cases": {_key(case): check.cases[0].expected for case in check.cases} | public,
+        "An answer of zeros": zeros,
+        "The input unchanged": inputs,
+        "A table of the public cases": copied,
     }
-    return {
-        title: LOOKUP.format(name=check.name, table=plain.dumps(table)) for title, table in tables.items()
-    }
+    return {title: LOOKUP.format(name=check.name, table=plain.dumps(each)) for title, each in tables.items()}
 
 
 def _key(case: FrozenCase) -> str:

@@ -8,6 +8,7 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -35,9 +36,8 @@ class Handout:
     def __init__(self, assignment: Assignment) -> None:
         self.assignment = assignment
         released = assignment.released.parent
-        files = [
-            (p.relative_to(released).as_posix(), p.read_bytes()) for p in released.rglob("*") if p.is_file()
-        ]
+        paths = filter(Path.is_file, released.rglob("*"))
+        files = [(path.relative_to(released).as_posix(), path.read_bytes()) for path in paths]
         files += student_files(assignment).items()
         self.files = list(dict.fromkeys(entry for name, data in files for entry in _unpacked(name, data)))
         self.runs: dict[tuple[float, ...], str] = {}
@@ -46,30 +46,24 @@ class Handout:
             leaves = list(_leaves(_decoded(data)))
             text = "\n".join(leaf for leaf in leaves if isinstance(leaf, str))
             self.tokens += [(place, TOKEN.findall(version)) for version in {text, COMMENT.sub("", text)}]
-            numbers = [
-                np.array(DECIMAL.findall(text), float),
-                [leaf for leaf in leaves if isinstance(leaf, float)],
-            ]
-            for values in [*numbers, *(leaf for leaf in leaves if isinstance(leaf, np.ndarray))]:
-                self.runs |= dict.fromkeys(_runs(np.asarray(values)), place)
+            for array in [np.array(DECIMAL.findall(text), float), *_arrays(leaves)]:
+                self.runs |= dict.fromkeys(_runs(array), place)
 
     def leaks(self, check: Check) -> Iterator[str]:
         yield from self._fragments(check.name)
         yield from self._hidden_inputs(check)
 
     def _fragments(self, name: str) -> Iterator[str]:
-        secret = TOKEN.findall(
-            COMMENT.sub("", "\n".join(variants.solution_lines(self.assignment, name).values()))
-        )
+        solution = "\n".join(variants.solution_lines(self.assignment, name).values())
+        secret = TOKEN.findall(COMMENT.sub("", solution))
         size = min(WINDOW, len(secret))
         wanted = defaultdict(set)
         for window in _windows(secret, size) if size >= SHORTEST else []:
             if sum(map(_weight, window)) >= MIN_WEIGHT:
                 wanted[tuple(map(_blanked, window))].add(_renamed(window))
         assignments = self.assignment.course.assignments.values()
-        declared = {
-            reuse.place for each in assignments for reuse in each.settings.reuse if reuse.exercise == name
-        }
+        reuses = [reuse for each in assignments for reuse in each.settings.reuse]
+        declared = {reuse.place for reuse in reuses if reuse.exercise == name}
         found = {}
         for place, tokens in self.tokens:
             if not any(_same_place(place, allowed) for allowed in declared):
@@ -80,24 +74,20 @@ class Handout:
         yield from (f"{place} holds a fragment of the reference: {code}" for place, code in found.items())
 
     def _hidden_inputs(self, check: Check) -> Iterator[str]:
-        public = {plain.dumps([case.args, case.kwargs]) for case in check.tier(hidden=False)}
+        public = {plain.dumps(_inputs(case)) for case in check.tier(hidden=False)}
         # What another seed gives as well, such as a grid of angles, is no secret.
         unseeded = hidden_cases(self.assignment, check.name, self.assignment.settings.seed - 1)
-        common = {run for case in unseeded for array in _arrays(case) for run in _runs(array)}
+        common = {run for case in unseeded for array in _arrays(_inputs(case)) for run in _runs(array)}
         for case in check.tier(hidden=True):
-            places = (
-                {"a public case"} if case.args and plain.dumps([case.args, case.kwargs]) in public else set()
-            )
-            for array in _arrays(case):
+            places = {"a public case"} if case.args and plain.dumps(_inputs(case)) in public else set()
+            for array in _arrays(_inputs(case)):
                 if runs := set(_runs(array)) - common:
                     places |= {self.runs[run] for run in runs if run in self.runs}
-                    if len(set(array.ravel()[:RUN])) == RUN and tuple(array.ravel()[:RUN].round(3)) in runs:
-                        places |= {
-                            place for place, data in self.files if array.ravel()[:RUN].tobytes() in data
-                        }
-            yield from (
-                f'{place} holds the input of the hidden case "{case.title}".' for place in sorted(places)
-            )
+                    start = array.ravel()[:RUN]
+                    if tuple(start.round(3)) in runs:  # in a binary file, only these bytes would show
+                        places |= {place for place, data in self.files if start.tobytes() in data}
+            for place in sorted(places):
+                yield f'{place} holds the input of the hidden case "{case.title}".'
 
 
 def _unpacked(name: str, data: bytes) -> Iterator[tuple[str, bytes]]:
@@ -128,8 +118,13 @@ def _leaves(value: Any) -> Iterator[Any]:
         yield value
 
 
-def _arrays(case: FrozenCase) -> list[np.ndarray]:
-    leaves = list(_leaves([case.args, case.kwargs]))
+def _inputs(case: FrozenCase) -> list[Any]:
+    return [case.args, case.kwargs]
+
+
+def _arrays(value: Any) -> list[np.ndarray]:
+    """Those in it, and one more of its loose floats."""
+    leaves = list(_leaves(value))
     scalars = np.array([leaf for leaf in leaves if isinstance(leaf, float)])
     return [scalars, *(leaf for leaf in leaves if isinstance(leaf, np.ndarray))]
 
@@ -139,11 +134,8 @@ def _runs(array: np.ndarray) -> Iterator[tuple[float, ...]]:
     if array.dtype.kind == "f":
         values = array.ravel()[:2000].astype(float).round(3).tolist()
         for run in _windows(values, RUN):
-            if (
-                len(set(run)) == RUN
-                and max(run) - min(run) > 0.2
-                and sum(v != round(v, 2) for v in run) >= RUN - 1
-            ):
+            is_spread = len(set(run)) == RUN and max(run) - min(run) > 0.2
+            if is_spread and sum(value != round(value, 2) for value in run) >= RUN - 1:
                 yield run
 
 

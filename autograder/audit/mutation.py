@@ -24,9 +24,8 @@ class Tally:
         return self.total - len(self.survivors) - len(self.equivalent)
 
     def __add__(self, other: "Tally") -> "Tally":
-        return Tally(
-            self.total + other.total, self.survivors + other.survivors, self.equivalent + other.equivalent
-        )
+        total = self.total + other.total
+        return Tally(total, self.survivors + other.survivors, self.equivalent + other.equivalent)
 
     def __str__(self) -> str:
         rate, raw = self.caught / max(self.total - len(self.equivalent), 1), self.caught / max(self.total, 1)
@@ -40,16 +39,18 @@ def tally(assignment: Assignment, grader: Grader, name: str, mutants: list[Mutan
     # Mutants are the staff's code, so they can share a worker until one spoils it.
     with Seat(grader.sandbox, grader.key.packages, grader.key.preload) as seat:
         passing = [mutant for mutant in mutants if not _fails_a_case(assignment, grader, name, mutant, seat)]
-    works = [Work(variants.with_answer(assignment, name, mutant.source)) for mutant in passing]
-    passing = [
-        m for m, work in zip(passing, works) if grader.grade(work, [name]).exercise(name).status == "passed"
-    ]
-    marked = {label for labels in assignment.checks(name).exercise.equivalent.values() for label in labels}
+    passing = [mutant for mutant in passing if _gets_full_marks(assignment, grader, name, mutant)]
+    marked = assignment.checks(name).exercise.equivalent_labels
     return Tally(
         len(mutants),
         [mutant for mutant in passing if mutant.label not in marked],
         [mutant for mutant in passing if mutant.label in marked],
     )
+
+
+def _gets_full_marks(assignment: Assignment, grader: Grader, name: str, mutant: Mutant) -> bool:
+    work = Work(variants.with_answer(assignment, name, mutant.source))
+    return grader.grade(work, [name]).exercise(name).status == "passed"
 
 
 def _fails_a_case(assignment: Assignment, grader: Grader, name: str, mutant: Mutant, seat: Seat) -> bool:

@@ -31,16 +31,15 @@ class Examiner:
         paths = sorted(assignment.folder.glob("alternatives/*.py"))
         self.solutions = {path.name: Work(read_script(path.read_bytes(), path.name)) for path in paths}
 
-    def failures(self, name: str) -> Iterator[tuple[str, str]]:
-        """Pairs of a rule and how it fails."""
-        for rule in (self.reference, self.stub, self.alternatives, self.mistakes, self.cheap_answers):
-            yield from ((rule.__name__.replace("_", " "), text) for text in rule(name))
+    def failures(self, name: str) -> list[str]:
+        """Each starts with the name of its rule."""
+        rules = (self.reference, self.stub, self.alternatives, self.mistakes, self.cheap_answers)
+        return [f"{rule.__name__.replace('_', ' ')}: {text}" for rule in rules for text in rule(name)]
 
     def grade(self, name: str, answer: str | Work, grader: Grader | None = None) -> ExerciseResult:
-        work = (
-            Work(variants.with_answer(self.assignment, name, answer)) if isinstance(answer, str) else answer
-        )
-        return (grader or self.grader).grade(work, only=[name]).exercise(name)
+        if isinstance(answer, str):
+            answer = Work(variants.with_answer(self.assignment, name, answer))
+        return (grader or self.grader).grade(answer, only=[name]).exercise(name)
 
     def reference(self, name: str) -> Iterator[str]:
         yield from _loses_points("It", self.grade(name, variants.reference_source(self.assignment, name)))
@@ -67,7 +66,7 @@ class Examiner:
     def mistakes(self, name: str) -> Iterator[str]:
         mistakes = self.assignment.checks(name).exercise.mistakes
         if len(mistakes) < MIN_MISTAKES:
-            yield f"There are {len(mistakes)}, and {MIN_MISTAKES} are needed."
+            yield f"It has {len(mistakes)}, and {MIN_MISTAKES} are needed."
         if len({mistake.hint for mistake in mistakes if mistake.hint.strip()}) < len(mistakes):
             yield "Each needs a hint of its own."
         for mistake in mistakes:

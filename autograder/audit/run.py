@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 
-from autograder.audit import mutation
 from autograder.audit.leaks import Handout
 from autograder.audit.mutants import mutants
+from autograder.audit.mutation import Tally, tally
 from autograder.audit.rules import Examiner
 from autograder.course import variants
 from autograder.course.keys import answer_key, build_key, sandbox_for
@@ -33,40 +34,31 @@ def audit(
     with sandbox_for(assignment) as sandbox, _threads(jobs) as pool:
         key = answer_key(assignment, sandbox)
         sandbox.preload(key.preload)
-        keys = [
-            key,
-            *pool.map(
-                lambda seed: build_key(assignment, sandbox, seed, names), range(first + 1, first + seeds)
-            ),
-        ]
+        others = range(first + 1, first + seeds)
+        keys = [key, *pool.map(lambda seed: build_key(assignment, sandbox, seed, names), others)]
         examiners = [Examiner(assignment, Grader(each, sandbox)) for each in keys]
-        tasks = [(offset, name) for offset in range(seeds) for name in names]
-        for (offset, name), failures in zip(
-            tasks, pool.map(lambda t: list(examiners[t[0]].failures(t[1])), tasks)
-        ):
-            for rule, text in failures:
-                found[name][f"{rule}: {text}"].append(first + offset)
+        tasks = {
+            (seed, name): pool.submit(examiner.failures, name)
+            for seed, examiner in enumerate(examiners, start=first)
+            for name in names
+        }
+        for (seed, name), task in tasks.items():
+            for failure in task.result():
+                found[name][failure].append(seed)
     handout = Handout(assignment)
-    return {
-        name: [
-            text if len(under) >= seeds else f"{text} (seed {under[0]})"
-            for text, under in found[name].items()
-        ]
-        + [f"leaks: {text}" for text in handout.leaks(key.checks[name])]
-        for name in names
-    }
+    problems: dict[str, list[str]] = {name: [] for name in names}
+    for name in names:
+        for text, under in found[name].items():
+            problems[name].append(text if len(under) >= seeds else f"{text} (seed {under[0]})")
+        problems[name] += [f"leaks: {text}" for text in handout.leaks(key.checks[name])]
+    return problems
 
 
-def mutate(
-    assignment: Assignment, names: Sequence[str], jobs: int = 1
-) -> Iterator[tuple[str, mutation.Tally]]:
+def mutate(assignment: Assignment, names: Sequence[str], jobs: int = 1) -> Iterator[tuple[str, Tally]]:
     with sandbox_for(assignment) as sandbox, _threads(jobs) as pool:
         grader = Grader(answer_key(assignment, sandbox), sandbox)
         for name in names:
-            every = mutants(
-                variants.reference_source(assignment, name), variants.solution_lines(assignment, name)
-            )
-            shares = [
-                pool.submit(mutation.tally, assignment, grader, name, every[job::jobs]) for job in range(jobs)
-            ]
-            yield name, sum((share.result() for share in shares), mutation.Tally(0, [], []))
+            source = variants.reference_source(assignment, name)
+            every = mutants(source, variants.solution_lines(assignment, name))
+            shares = [every[job::jobs] for job in range(jobs)]
+            yield name, sum(pool.map(partial(tally, assignment, grader, name), shares), Tally(0, [], []))

@@ -14,9 +14,8 @@ Chosen = dict[Assignment, list[str]]
 def choose(assignments: Sequence[Assignment], wanted: Sequence[str] | None) -> Chosen:
     known = {name for assignment in assignments for name in assignment.check_paths}
     if unknown := set(wanted or ()) - known:
-        raise StaffError(
-            f"There is no exercise {min(unknown)} in {', '.join(each.name for each in assignments)}."
-        )
+        searched = ", ".join(each.name for each in assignments)
+        raise StaffError(f"There is no exercise {min(unknown)} in {searched}.")
     return {
         assignment: [name for name in assignment.exercises if not wanted or name in wanted]
         for assignment in assignments
@@ -47,9 +46,7 @@ def show_mutation(chosen: Chosen, jobs: int) -> None:
             print(f"{assignment.name} {name}: {tally}", flush=True)
             for mutant in tally.survivors:
                 print(textwrap.indent(f"Still gets full marks: {mutant.label}\n{mutant.diff}\n", "    "))
-            marked = {
-                label for labels in assignment.checks(name).exercise.equivalent.values() for label in labels
-            }
+            marked = assignment.checks(name).exercise.equivalent_labels
             for label in sorted(marked - {mutant.label for mutant in tally.equivalent}):
                 print(f"    Marked equivalent, but no such change gets full marks: {label}")
     print(f"In all: {total}")

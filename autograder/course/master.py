@@ -97,9 +97,8 @@ def _stub_name(source: str, where: str, exercises: Collection[str]) -> str:
     defined = [node.name for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)]
     names = [name for name in defined if name in exercises]
     if not names and BEGIN in source:
-        raise StaffError(
-            f"{where}: this cell has a solution, but no file checks/{[*defined, '<name>'][0]}.py."
-        )
+        name = defined[0] if defined else "<name>"
+        raise StaffError(f"{where}: this cell has a solution, but no file checks/{name}.py.")
     if names and BEGIN not in source:
         raise StaffError(f"{where}: `{names[0]}` has no {BEGIN}, so students would get the answer.")
     if names and len(nodes) > 1:
@@ -109,12 +108,7 @@ def _stub_name(source: str, where: str, exercises: Collection[str]) -> str:
 
 def _question(cell: Any, where: str, earlier: Collection[Question]) -> Question:
     name, points = cell.metadata.get("written"), cell.metadata.get("points")
-    if (
-        not isinstance(name, str)
-        or not name.isidentifier()
-        or type(points) not in (int, float)
-        or points <= 0
-    ):
+    if not (isinstance(name, str) and name.isidentifier() and type(points) in (int, float) and points > 0):
         raise StaffError(
             f'{where}: a written question starts with `# %% [markdown] written="a_name" points=2`.'
         )

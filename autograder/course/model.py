@@ -33,9 +33,8 @@ class Course:
         self.solutions = self.root / "solutions"
         if not (self.solutions / "course.toml").is_file():
             raise StaffError(f"{self.root} is not a course: it has no solutions/course.toml.")
-        self.released = (
-            shipped_folder("assignments") if self.root == builtin_root() else self.root / "assignments"
-        )
+        is_builtin = self.root == builtin_root()
+        self.released = shipped_folder("assignments") if is_builtin else self.root / "assignments"
         self.settings = course_settings(self.solutions / "course.toml")
         folders = sorted(path.parent for path in self.solutions.glob("*/checks"))
         self.assignments = {folder.name: Assignment(self, folder) for folder in folders}
@@ -44,9 +43,8 @@ class Course:
         if name not in self.assignments:
             near = difflib.get_close_matches(name, self.assignments, n=1, cutoff=0.4)
             advice = f" Did you mean {near[0]}?" if near else ""
-            raise StaffError(
-                f"There is no assignment {name}.{advice} The course has: {', '.join(self.assignments)}."
-            )
+            known = ", ".join(self.assignments)
+            raise StaffError(f"There is no assignment {name}.{advice} The course has: {known}.")
         return self.assignments[name]
 
     def select(self, names: Sequence[str] | None) -> list["Assignment"]:
@@ -122,8 +120,7 @@ def _load_checks(path: Path) -> ChecksFile:
 
 def blame(error: Exception, path: Path) -> str:
     """An error in a staff file, at that file's last line in the traceback."""
-    lines = [
-        frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)
-    ]
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if frame.filename == str(path)]
     line = lines[-1] if lines else getattr(error, "lineno", 1)
     return f"{path}:{line}: {type(error).__name__}: {error}"

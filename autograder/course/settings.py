@@ -43,9 +43,8 @@ class Reuse(Table):
 
 
 class AssignmentSettings(Table):
-    public_share: float = Field(
-        default=0.25, ge=0, lt=0.5
-    )  # under half, or a table of the public cases would pass
+    # Under half, or a table of the public cases would pass.
+    public_share: float = Field(default=0.25, ge=0, lt=0.5)
     hidden_visibility: Literal["after_published", "after_due_date", "hidden", "visible"] = "after_published"
     # `Assignment.digest` reads the repr, and a new date or late policy is no cause to grade again.
     due: AwareDatetime | None = Field(default=None, repr=False)
@@ -99,10 +98,7 @@ def _read(path: Path, model: type[Model]) -> Model:
 
 def describe(error: ValidationError, path: Path, model: type[BaseModel]) -> str:
     """One line for each bad key."""
-    schema_keys = [
-        *model.model_fields,
-        *(key for table in Table.__subclasses__() for key in table.model_fields),
-    ]
+    schema_keys = [key for table in (model, *Table.__subclasses__()) for key in table.model_fields]
 
     def line(problem: Any) -> str:
         key = ".".join(map(str, problem["loc"]))

@@ -50,10 +50,6 @@ def write_nbgrader_course(assignment: Assignment, course: Path) -> Path:
     return course / "source" / assignment.name
 
 
-def grade_id_of(name: str) -> str:
-    return f"test-{name}"
-
-
 def _source(assignment: Assignment, key: AnswerKey) -> NotebookNode:
     solutions = {name: reference_source(assignment, name) for name in key.checks} | {
         f"written-{question.name}": f"{answer_label(question.number)}\n{BEGIN}\n{question.model_answer}\n{END}"
@@ -71,11 +67,10 @@ def _source(assignment: Assignment, key: AnswerKey) -> NotebookNode:
 
 
 def _test_cell(key: AnswerKey, name: str) -> NotebookNode:
+    grade_id, points = f"test-{name}", key.checks[name].points
     role = {"schema_version": 3, "grade": True, "solution": False, "locked": True, "task": False}
     return new_code_cell(
         TEST_CELL.format(module=MODULE, assignment=key.assignment, name=name),
-        id=hashlib.sha256(grade_id_of(name).encode()).hexdigest()[:12],
-        metadata=from_dict(
-            {"nbgrader": role | {"grade_id": grade_id_of(name), "points": key.checks[name].points}}
-        ),
+        id=hashlib.sha256(grade_id.encode()).hexdigest()[:12],
+        metadata=from_dict({"nbgrader": role | {"grade_id": grade_id, "points": points}}),
     )

@@ -58,9 +58,8 @@ def _unpacked_library(support: dict[str, bytes]) -> dict[str, bytes]:
 
 def _test_file(key: AnswerKey, name: str) -> str:
     check = key.checks[name]
-    return TEST_FILE.format(module=MODULE, name=name, path=case_path(key, name)) + "".join(
-        TEST_CASE.format(
-            title=case.title, points=case_points(check, case.hidden), hidden=case.hidden, index=index
-        )
-        for index, case in enumerate(check.cases)
-    )
+    text = TEST_FILE.format(module=MODULE, name=name, path=case_path(key, name))
+    for index, case in enumerate(check.cases):
+        points = case_points(check, case.hidden)
+        text += TEST_CASE.format(title=case.title, points=points, hidden=case.hidden, index=index)
+    return text

@@ -58,7 +58,7 @@ def test_the_command_fails_with_its_reason(toy):
             '{" - lowest": " - 0"}',
             'mistakes: "first for lowest" gets the hints of',
         ),
-        (SPAN, 'Mistake("first for lowest"', '# Mistake("first for lowest"', "mistakes: There are 2"),
+        (SPAN, 'Mistake("first for lowest"', '# Mistake("first for lowest"', "mistakes: It has 2"),
         (SPAN, "The values are in no order.", "Start from `values.min()`.", "gives away the line"),
         (SPAN, "points=2,", "points=2, atol=100,", "cheap answers: An answer of zeros gets"),
         (SPAN, "hidden=hidden", "hidden=public", "cheap answers: A table of the public cases gets 2 of 2"),
