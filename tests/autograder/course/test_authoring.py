@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 
 from autograder.course.keys import answer_key
+from autograder.course.model import builtin_root
 from autograder.errors import StaffError
-from tests.toy import cpsy
+from tests.toy import cpsy, write_files
 
 MASTER, SPAN = "toy/toy.py", "toy/checks/span.py"
 BEGIN = "    ### BEGIN SOLUTION\n    lowest"
@@ -19,6 +20,11 @@ def error_of(toy):
     with pytest.raises(StaffError) as error:
         answer_key(toy.assignment)
     return str(error.value)
+
+
+def examples(language):
+    page = (Path(__file__).parents[3] / "docs" / "authoring.md").read_text()
+    return re.findall(rf"```{language}\n(.*?)```", page, re.S)
 
 
 def line_of(toy, text):
@@ -96,11 +102,8 @@ def test_an_answer_with_no_markers_is_never_released(toy):
     toy.edit(MASTER, BEGIN, "    lowest")
     toy.edit(MASTER, "- lowest\n    ### END SOLUTION", "- lowest")
     run = cpsy("release", "toy", course=toy.root)
-    assert (
-        run.returncode == 1
-        and "students would get the answer" in run.stderr
-        and "Traceback" not in run.stderr
-    )
+    assert run.returncode == 1 and "students would get the answer" in run.stderr
+    assert "Traceback" not in run.stderr
     assert not toy.assignment.released.exists()
 
 
@@ -118,16 +121,14 @@ def test_an_assignment_overrides_single_limits(toy):
 
 
 def test_the_commands_of_the_authoring_page_lead_to_a_graded_submission(tmp_path):
-    page = (Path(__file__).parents[3] / "docs" / "authoring.md").read_text()
-    commands = [
-        shlex.split(line, comments=True) for line in re.search(r"```sh\n(.*?)```", page, re.S)[1].splitlines()
-    ]
+    commands = [shlex.split(line, comments=True) for line in examples("sh")[0].splitlines()]
     shown = ""
     for _, *arguments in commands:
         run = cpsy(*arguments, course=None, cwd=tmp_path)
         assert run.returncode == 0, run.stdout + run.stderr
         shown += run.stdout
     assert "3 of 3 exercises pass the audit" in shown and re.search(r"wavelength +4", shown)
+    assert "(8 points autograded, 2 written)" in shown
 
     starter = tmp_path / "physics/assignments/hw2_waves/hw2_waves.ipynb"
     results = tmp_path / "physics/grades/students/hw2_waves/results.json"
@@ -137,6 +138,39 @@ def test_the_commands_of_the_authoring_page_lead_to_a_graded_submission(tmp_path
     )
     cpsy(*commands[-1][1:], course=None, cwd=tmp_path)
     assert json.loads(results.read_text())["score"] == 8
+
+
+def test_the_example_of_the_authoring_page_passes_the_audit(tmp_path):
+    section, checks, *_ = examples("python")
+    files = {
+        "course.toml": "title = 'Units'\nseed = 1",
+        "units/units.py": f"# %% [markdown]\n# # Units\n\n# %%\nimport numpy as np\n\n{section}",
+        "units/checks/osi.py": checks,
+    }
+    write_files(tmp_path / "solutions", {name: text.encode() for name, text in files.items()})
+    run = cpsy("audit", "--seeds", "1", course=tmp_path)
+    assert "1 of 1 exercises pass" in run.stdout, run.stdout + run.stderr
+
+
+def test_a_course_in_the_current_folder_is_not_passed_over_in_silence(toy):
+    def notes(course, cwd):
+        return cpsy("list", "no_such_assignment", course=course, cwd=cwd).stderr.count("`cpsy --course .`")
+
+    assert notes(None, toy.root) == 1
+    assert notes(".", toy.root) == notes(None, toy.root.parent) == notes(None, builtin_root()) == 0
+
+
+@pytest.mark.notebook
+def test_results_runs_an_unreleased_course_and_fails_on_a_false_claim(toy, tmp_path):
+    (toy.assignment.folder / "findings.py").write_text(
+        "from autograder.findings import Finding\n"
+        "def findings(ns):\n"
+        "    lowest, _ = ns['span'](ns['np'].array([2, 9]))\n"
+        "    yield Finding('The lowest', 'exact', '3', str(lowest), lowest == 3)\n"
+    )
+    run = cpsy("results", "toy", "--out", tmp_path / "pages/results.md", course=toy.root)
+    assert run.returncode == 1 and "These do not hold:\n  The lowest" in run.stdout, run.stderr
+    assert "| The lowest | exact | 3 | 2 | **Fails**: equal |" in (tmp_path / "pages/results.md").read_text()
 
 
 @pytest.mark.parametrize(
@@ -157,14 +191,7 @@ def test_new_overwrites_nothing(toy, arguments):
 
 def test_help_imports_no_scientific_library():
     command = [sys.executable, "-X", "importtime", "-m", "autograder.cli", "--help"]
-    imported = set(
-        re.findall(r"\| +(\w+)", subprocess.run(command, capture_output=True, text=True, check=True).stderr)
-    )
-    assert "typer" in imported and not imported & {
-        "numpy",
-        "scipy",
-        "torch",
-        "pandas",
-        "matplotlib",
-        "sklearn",
-    }
+    log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    imported = set(re.findall(r"\| +(\w+)", log))
+    assert "typer" in imported
+    assert not imported & {"numpy", "scipy", "torch", "pandas", "matplotlib", "sklearn"}
