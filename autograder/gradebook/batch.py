@@ -75,7 +75,8 @@ class Batch:
         self, submissions: Sequence[Submission], grader: Grader, pool: ThreadPoolExecutor
     ) -> list[Future[None]]:
         """While the fork server imports its libraries, which takes seconds, a second core reads ahead."""
-        ready, futures = pool.submit(grader.sandbox.wait_until_ready), []
+        ready = pool.submit(grader.sandbox.wait_until_ready)
+        futures: list[Future[None]] = []
         for submission in submissions:
             has_time = self.jobs > 1 and len(futures) < MAX_AHEAD and not ready.done()
             prepared = self._prepare(grader, submission) if has_time else None
