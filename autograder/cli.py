@@ -35,6 +35,7 @@ def main() -> None:
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
     gc.set_threshold(50_000)  # imports and parsing make many objects, and little garbage
+    sys.setswitchinterval(0.0005)  # a worker stands idle while its thread waits for another to compare values
     warnings.simplefilter("ignore", SyntaxWarning)  # from compiling students' files
     # An optional check of web addresses, which nbformat's jsonschema would take over a second to import.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]

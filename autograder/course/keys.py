@@ -38,12 +38,10 @@ def cache_folder() -> Path:
     return Path(os.environ.get("CPSY_CACHE") or platformdirs.user_cache_dir("cpsy")).expanduser() / "keys"
 
 
-def sandbox_for(assignment: Assignment, secrets: Sequence[Path] = ()) -> Sandbox:
+def sandbox_for(assignment: Assignment, secrets: Sequence[Path] = (), is_batch: bool = False) -> Sandbox:
     """A sandbox with the assignment's limits, which hides the course and `secrets`."""
-    limits = assignment.settings.limits.beside_time()
-    return Sandbox(
-        limits, [assignment.course.solutions, cache_folder(), builtin_root() / "solutions", *secrets]
-    )
+    course = [assignment.course.solutions, cache_folder(), builtin_root() / "solutions"]
+    return Sandbox(assignment.settings.limits.beside_time(), [*course, *secrets], is_batch=is_batch)
 
 
 def answer_key(assignment: Assignment, sandbox: Sandbox | None = None) -> AnswerKey:

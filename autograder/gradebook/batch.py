@@ -21,6 +21,7 @@ from cpsy_core.checking.notebook import Unreadable
 from cpsy_core.checking.written import find_answers
 
 MAX_ANSWER = 20_000  # characters
+BATCH = 10  # submissions, from which quicker forks repay a slower start
 MAX_AHEAD = 150  # submissions that are held in memory before their turn
 
 
@@ -55,8 +56,12 @@ class Batch:
     def grade(
         self, submissions: Sequence[Submission], secrets: Sequence[Path], advance: Callable[[], None]
     ) -> Outline:
+        is_batch = len(submissions) >= BATCH
         # The sandbox closes first, which ends the workers that the threads are waiting for.
-        with ThreadPoolExecutor(self.jobs) as pool, sandbox_for(self.assignment, secrets) as sandbox:
+        with (
+            ThreadPoolExecutor(self.jobs) as pool,
+            sandbox_for(self.assignment, secrets, is_batch) as sandbox,
+        ):
             try:
                 key = answer_key(self.assignment, sandbox)
                 grader = Grader(key, sandbox, self.timeout)

@@ -21,6 +21,7 @@ from autograder.sandbox.limits import Limits
 
 ONE_THREAD = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"]
 INHERITED = ["SYSTEMROOT", "LD_LIBRARY_PATH"]  # without which some interpreters do not start
+HUGE_HEAP = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}  # leaves less for huge_pages.collapse to do
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,9 @@ class Launched:
     end: Callable[[], int]  # kills it and all that it started, and gives its exit code
 
 
-def _start(module: str, function: str, home: str, **streams: Any) -> subprocess.Popen[bytes]:
+def _start(
+    module: str, function: str, home: str, extra: dict[str, str], **streams: Any
+) -> subprocess.Popen[bytes]:
     """A new interpreter with our libraries and none of the TA's environment."""
     environment = {
         **{name: os.environ[name] for name in INHERITED if name in os.environ},
@@ -39,6 +42,7 @@ def _start(module: str, function: str, home: str, **streams: Any) -> subprocess.
         **dict.fromkeys(["HOME", "TMPDIR", "TEMP", "TMP", "USERPROFILE"], home),
         **{"PATH": os.defpath, "USER": "student", "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"},
         **{"MPLBACKEND": "Agg", "CUDA_VISIBLE_DEVICES": "", "CPSY_DOWNLOAD": "0", "PYTHONBREAKPOINT": "0"},
+        **extra,
     }
     # Not the current folder, where a submission called numpy.py may lie, unless this very code is there.
     ours, entries = Path(__file__).resolve().parents[2], [Path(entry).resolve() for entry in sys.path]
@@ -57,14 +61,23 @@ def _wait_for_exit(pid: int) -> None:
 
 class ForkLauncher:
     def __init__(
-        self, folder: str, home: str, layers: Collection[str], limits: Limits, secrets: Sequence[Path]
+        self,
+        folder: str,
+        home: str,
+        layers: Collection[str],
+        limits: Limits,
+        secrets: Sequence[Path],
+        is_batch: bool,
     ) -> None:
+        self._is_batch = is_batch
         self._lock = threading.Lock()
         self._channel, theirs = socket.socketpair()
         self._log = Path(home, "server.log")
         with theirs, self._log.open("wb") as log:
             streams = {"stdin": theirs, "stdout": subprocess.DEVNULL, "stderr": log}
-            self._server = _start("autograder.sandbox.server", "main", home, **streams)
+            self._server = _start(
+                "autograder.sandbox.server", "main", home, HUGE_HEAP if is_batch else {}, **streams
+            )
         self._link = multiprocessing.connection.Connection(os.dup(self._channel.fileno()))
         self._description = ""
         self._loaded: set[str] = set()
@@ -102,6 +115,8 @@ class ForkLauncher:
             self._loaded |= {*trusted, *asked}
 
     def wait_until_ready(self) -> None:
+        if self._is_batch:
+            self._tell("collapse")
         self._description = self._ask("describe")
 
     def launch(self, scratch: str, trusted: Sequence[str], asked: Sequence[str]) -> Launched:
@@ -149,7 +164,7 @@ class SpawnLauncher:
 
     def launch(self, scratch: str, trusted: Sequence[str], asked: Sequence[str]) -> Launched:
         streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-        child = _start("autograder.sandbox.serving", "serve_spawned", self._home, **streams)
+        child = _start("autograder.sandbox.serving", "serve_spawned", self._home, {}, **streams)
         assert child.stdin and child.stdout
         wire.send_request(child.stdin, scratch, list(trusted), list(asked))
 

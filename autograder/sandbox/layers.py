@@ -19,7 +19,7 @@ from autograder.sandbox.readable import carved, library_roots
 
 Layer = Callable[[str], None]  # takes the worker's scratch folder
 
-PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER, PR_SET_NO_NEW_PRIVS = 1, 36, 38
+PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER, PR_SET_NO_NEW_PRIVS, PR_SET_THP_DISABLE = 1, 36, 38, 41
 CAPABILITY_VERSION_3 = 0x20080522
 F_SETOWN_EX = 15
 SPARE_USER_IDS = range(61184, 65520)  # systemd keeps these for short-lived users
@@ -35,11 +35,11 @@ DENIED_CALLS = """
 """.split()  # noqa: SIM905
 FCHMODAT2 = 452  # older libseccomp has no name for it
 
-_libc = ctypes.CDLL(None, use_errno=True)
+libc = ctypes.CDLL(None, use_errno=True)
 
 
 def prctl(option: int, value: int) -> None:
-    if _libc.prctl(option, *map(ctypes.c_ulong, (value, 0, 0, 0))):
+    if libc.prctl(option, *map(ctypes.c_ulong, (value, 0, 0, 0))):
         raise OSError(ctypes.get_errno(), "prctl failed")
 
 
@@ -89,7 +89,7 @@ def powerless_root(scratch: str) -> None:
     """For an interpreter that only root can read: still the owner of root's files, but with no other power."""
     os.setresuid(_spare_user(), 0, 0)  # root is exempt from the limit on processes
     prctl(PR_SET_NO_NEW_PRIVS, 1)
-    if _libc.capset((ctypes.c_uint32 * 2)(CAPABILITY_VERSION_3, 0), (ctypes.c_uint32 * 6)()):
+    if libc.capset((ctypes.c_uint32 * 2)(CAPABILITY_VERSION_3, 0), (ctypes.c_uint32 * 6)()):
         raise OSError(ctypes.get_errno(), "capset failed")
 
 

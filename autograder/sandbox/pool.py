@@ -28,11 +28,18 @@ OUT_OF_TIME = "The run as a whole reached its time limit before this exercise wa
 class Sandbox:
     """`secrets` are kept from workers even where they lie among the libraries.
 
-    After `deadline`, a time.monotonic(), no student code runs. CPSY_SANDBOX_WITHOUT lists what to
-    do without, to rehearse another machine: any of user, landlock, seccomp and fork.
+    After `deadline`, a time.monotonic(), no student code runs. `is_batch` makes the start slower and each fork
+    quicker. CPSY_SANDBOX_WITHOUT lists what to do without, to rehearse another machine: any of user,
+    landlock, seccomp and fork.
     """
 
-    def __init__(self, limits: Limits, secrets: Sequence[Path] = (), deadline: float = float("inf")) -> None:
+    def __init__(
+        self,
+        limits: Limits,
+        secrets: Sequence[Path] = (),
+        deadline: float = float("inf"),
+        is_batch: bool = False,
+    ) -> None:
         without = set(os.environ.get("CPSY_SANDBOX_WITHOUT", "").replace(",", " ").split())
         if unknown := without - {*LAYERS, "fork"}:
             raise StaffError(
@@ -47,7 +54,7 @@ class Sandbox:
         if sys.platform == "linux" and "fork" not in without:
             layers = [layer for layer in LAYERS if layer not in without]
             resolved = [secret.resolve() for secret in secrets]
-            self._launcher = ForkLauncher(self._folder, home, layers, limits, resolved)
+            self._launcher = ForkLauncher(self._folder, home, layers, limits, resolved, is_batch)
         else:
             self._launcher = SpawnLauncher(home)
         self._workers: set[Worker] = set()

@@ -15,9 +15,9 @@ from typing import NoReturn
 
 import psutil
 
-from autograder.sandbox import scratch, serving
+from autograder.sandbox import huge_pages, scratch, serving
 from autograder.sandbox.confinement import Confinement
-from autograder.sandbox.layers import PR_SET_CHILD_SUBREAPER, PR_SET_PDEATHSIG, prctl
+from autograder.sandbox.layers import PR_SET_CHILD_SUBREAPER, PR_SET_PDEATHSIG, PR_SET_THP_DISABLE, prctl
 from autograder.sandbox.preload import preload
 
 
@@ -37,6 +37,8 @@ def main() -> None:
                     judge.send_bytes(confinement.description.encode())
                 case ["preload", trusted, asked, probes]:
                     preload(trusted, asked, probes)
+                case ["collapse"]:
+                    huge_pages.collapse()
                 case ["fork", own_folder]:
                     _, pipes, _, _ = socket.recv_fds(channel, 1, 2)
                     if (pid := os.fork()) == 0:
@@ -60,6 +62,8 @@ def main() -> None:
 def _become_worker(pipes: Sequence[int], folder: str, confinement: Confinement) -> NoReturn:
     try:
         os.setsid()
+        with suppress(OSError):
+            prctl(PR_SET_THP_DISABLE, 1)  # or a few bytes could count as 2 MB against its limit
         requests, replies = pipes
         low, high = sorted(pipes)
         for start, stop in ((3, low), (low + 1, high), (high + 1, 2**16)):

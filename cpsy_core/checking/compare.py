@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from cpsy_core.checking import Wrong
-from cpsy_core.checking.plain import Opaque
+from cpsy_core.checking.plain import SCALARS, Opaque
 
 RESULT = "the result"
 
@@ -21,6 +21,8 @@ class WrongForm(Wrong):
 
 def conform(got: Any, expected: Any, names: Sequence[str] = (), where: str = RESULT) -> Any:
     """`got` in the containers and number types of `expected`. Raises WrongForm when it has another form."""
+    if _are_equal_scalars(got, expected):
+        return got
     if isinstance(expected, dict):
         if not isinstance(got, dict):
             raise _wrong_type(got, "a dict", where)
@@ -83,6 +85,8 @@ def difference(
     got: Any, expected: Any, rtol: float, atol: float, names: Sequence[str] = (), where: str = RESULT
 ) -> str:
     """Where and by how much a conformed value differs; empty when it does not."""
+    if _are_equal_scalars(got, expected):
+        return ""
     if isinstance(expected, dict | list | tuple):
         found = (
             difference(got[k], item, rtol, atol, (), part) for k, item, part in _parts(expected, names, where)
@@ -91,23 +95,30 @@ def difference(
     if expected is None or isinstance(expected, Opaque):
         return ""
     got, expected = np.asarray(got), np.asarray(expected)
-    if (got == expected).all():
+    if not (differs := _differing(got, expected, rtol, atol)).any():
         return ""
-    with np.errstate(all="ignore"):
+    index = _first(differs)
+    text = f"{_at(where, index)} is {_show(got[index])}, but should be {_show(expected[index])}."
+    if expected.size > 1:
+        text += f" Values that differ: {differs.sum()} of {expected.size}"
         if expected.dtype.kind == "f":
-            differs = ~np.isclose(got, expected, rtol, atol, equal_nan=True)
-        else:
-            differs = np.asarray(got != expected)
-        if not differs.any():
-            return ""
-        index = _first(differs)
-        text = f"{_at(where, index)} is {_show(got[index])}, but should be {_show(expected[index])}."
-        if expected.size > 1:
-            text += f" Values that differ: {differs.sum()} of {expected.size}"
-            if expected.dtype.kind == "f":
+            with np.errstate(all="ignore"):
                 text += f", by up to {np.abs(got[differs] - expected[differs]).max():.3g}"
-            text += "."
+        text += "."
     return text[0].upper() + text[1:]
+
+
+def _differing(got: np.ndarray, expected: np.ndarray, rtol: float, atol: float) -> np.ndarray:
+    differs = np.asarray(got != expected)
+    if expected.dtype.kind != "f" or not differs.any():
+        return differs
+    with np.errstate(all="ignore"):
+        return ~np.isclose(got, expected, rtol, atol, equal_nan=True)
+
+
+def _are_equal_scalars(got: Any, expected: Any) -> bool:
+    """Much the commonest case in a list, and NumPy would take twenty times as long to tell."""
+    return type(got) is type(expected) and type(got) in SCALARS and got == expected
 
 
 def same(got: Any, expected: Any, rtol: float = 0.0, atol: float = 0.0) -> bool:
@@ -117,9 +128,12 @@ def same(got: Any, expected: Any, rtol: float = 0.0, atol: float = 0.0) -> bool:
     if isinstance(expected, list | tuple) and isinstance(got, list | tuple):
         return len(got) == len(expected) and all(same(*pair, rtol, atol) for pair in zip(got, expected))
     try:
-        return not difference(conform(got, expected), expected, rtol, atol)
+        got = conform(got, expected)
     except WrongForm:
         return False
+    if isinstance(expected, np.ndarray | float):  # the usual case, without wording a message
+        return not _differing(np.asarray(got), np.asarray(expected), rtol, atol).any()
+    return not difference(got, expected, rtol, atol)
 
 
 def _parts(expected: Any, names: Sequence[str], where: str) -> Iterator[tuple[Any, Any, str]]:

@@ -48,8 +48,8 @@ def probe(answer, scores, patience):
         nonlocal epochs_run, writes
         epochs_run += 1
         require(epochs_run <= len(scores), "`run_epoch` was called more than max_epochs times.")
-        for parameter in model.parameters():
-            parameter.fill_(epochs_run)
+        model.weight.fill_(epochs_run)
+        model.bias.fill_(epochs_run)
         writes = model.weight._version
 
     def validate():
