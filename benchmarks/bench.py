@@ -55,7 +55,9 @@ class Bench:
         self._environment["CPSY_CACHE"] = str(folder / "cache")
         # nbgrader calls `alembic`, which lies beside the interpreter.
         self._environment["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-        self._environment.pop("CPSY_SANDBOX_WITHOUT", None)
+        # pip has compiled the peers, and a checkout is compiled at its first run.
+        for variable in ("CPSY_SANDBOX_WITHOUT", "PYTHONDONTWRITEBYTECODE"):
+            self._environment.pop(variable, None)
 
     def _measure(self, what: str, command: Sequence[Any], every: float, **variables: str) -> Usage:
         print(f"{self.name}: {what}", file=sys.stderr, flush=True)

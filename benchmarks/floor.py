@@ -40,7 +40,7 @@ class Floor:
 
 def main(key_path: Path, submissions: Path, out: Path) -> None:
     key = AnswerKey.from_bytes(key_path.read_bytes())
-    preload(key.preload, [])
+    preload(key.preload, [], key.probes)
     for name, reference in key.references.items():  # to warm up
         Floor(key).score([Cell("script", reference)], [name])
     floor = Floor(key)

@@ -53,7 +53,7 @@ def arguments() -> argparse.Namespace:
         ("--sample", 10, "how many of them Otter and nbgrader grade"),
         ("--large", 1000, "the larger class, for scale"),
         ("--regrade", 300, "the class that is graded twice"),
-        ("--repeats", 5, "runs of each cold submission, of which the median counts"),
+        ("--repeats", 3, "rounds of throughput, cold and jobs, whose median counts"),
         ("--jobs", 2, "processes at once, for every grader"),
     ):
         add(option, type=int, default=default, metavar="N", help=f"{text} (default: {default})")
@@ -93,14 +93,16 @@ def run(options: argparse.Namespace, folder: Path) -> parts.Report:
         benches[name].prepare(classes=sorted({1, *needed}))
         parts.build_key(report, benches[name])
         if "throughput" in wanted:
-            parts.throughput(report, benches[name], options.size, options.sample, options.jobs)
+            parts.throughput(
+                report, benches[name], options.size, options.sample, options.jobs, options.repeats
+            )
 
     if "cold" in wanted:
         parts.cold(report, list(benches.values()), os.path.abspath(options.python), options.repeats)
     if "scale" in wanted:
         parts.scale(report, first, options.size, options.large, options.jobs)
     if "jobs" in wanted:
-        parts.two_jobs(report, first, options.size)
+        parts.two_jobs(report, first, options.size, options.repeats)
     if "regrade" in wanted:
         parts.regrade(report, first, options.regrade, options.jobs)
     if "help" in wanted:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from autograder.grade.record import Result
 from benchmarks.bench import CHECKOUT, CPSY, Bench, Scores
-from benchmarks.process_tree import Usage
+from benchmarks.process_tree import Usage, median
 
 PEERS = ("Otter", "nbgrader")
 FITTING_DOMINATES = {"hw4_units"}  # these are held to the floor, and the others to the peers
@@ -75,10 +75,12 @@ def build_key(report: Report, bench: Bench) -> None:
     report.confinement = next(iter(bench.results(1).values())).confinement
 
 
-def throughput(report: Report, bench: Bench, size: int, sample: int, jobs: int) -> None:
+def throughput(report: Report, bench: Bench, size: int, sample: int, jobs: int, repeats: int) -> None:
     bench.prepare(peers=[sample, jobs])
-    ours, name = bench.grade(size, jobs), bench.name
-    others = {peer: bench.peer(peer) for peer in PEERS}
+    # In turns, since the machine's speed drifts.
+    rounds = [[bench.grade(size, jobs), *map(bench.peer, PEERS)] for _ in range(repeats)]
+    ours, *theirs = map(median, zip(*rounds))
+    name, others = bench.name, dict(zip(PEERS, theirs))
     others["Floor"] = floor = bench.floor(bench.folder / "key.json", bench.folder / f"class-{size}")
     for grader, run in {"cpsy": ours, **others}.items():
         report.rows["class"].append(
@@ -87,9 +89,9 @@ def throughput(report: Report, bench: Bench, size: int, sample: int, jobs: int) 
 
     faster = min(PEERS, key=lambda peer: others[peer].wall)
     speed, cost = others[faster].wall / ours.wall, ours.cpu / floor.cpu
-    measured = (
-        f"{speed:.1f} × {faster}; {cost:.2f} × the floor's CPU, {ours.wall / floor.wall:.2f} × its wall time"
-    )
+    each = ", ".join(f"{min(run.wall for run in peers) / own.wall:.1f}" for own, *peers in rounds)
+    measured = f"{speed:.1f} × {faster} (by round: {each}); "
+    measured += f"{cost:.2f} × the floor's CPU, {ours.wall / floor.wall:.2f} × its wall time"
     if name in FITTING_DOMINATES:
         report.target(f"Class of {size}: at most 2 × the floor's CPU", name, measured, cost <= 2)
     else:
@@ -126,8 +128,12 @@ def cold(report: Report, benches: Sequence[Bench], python: str, repeats: int) ->
 def _sized(report: Report, bench: Bench, size: int, jobs: int, fresh: bool = True) -> Usage:
     usage = bench.grade(size, jobs, fresh).usage
     label = f"{size} submissions, `--jobs {jobs}`{'' if fresh else ', again and unchanged'}"
-    report.rows["sizes"].append([bench.name, label, usage.wall, usage.cpu, round(usage.peak_mb)])
+    _add_row(report, bench, label, usage)
     return usage
+
+
+def _add_row(report: Report, bench: Bench, label: str, usage: Usage) -> None:
+    report.rows["sizes"].append([bench.name, label, usage.wall, usage.cpu, round(usage.peak_mb)])
 
 
 def scale(report: Report, bench: Bench, size: int, large: int, jobs: int) -> None:
@@ -143,8 +149,12 @@ def scale(report: Report, bench: Bench, size: int, large: int, jobs: int) -> Non
     )
 
 
-def two_jobs(report: Report, bench: Bench, size: int) -> None:
-    gain = _sized(report, bench, size, 1).wall / _sized(report, bench, size, 2).wall
+def two_jobs(report: Report, bench: Bench, size: int, repeats: int) -> None:
+    rounds = [[bench.grade(size, jobs).usage for jobs in (1, 2)] for _ in range(repeats)]
+    one, two = map(median, zip(*rounds))
+    for jobs, usage in ((1, one), (2, two)):
+        _add_row(report, bench, f"{size} submissions, `--jobs {jobs}`", usage)
+    gain = one.wall / two.wall
     report.target(
         f"Class of {size}: two jobs at least 1.7 × as fast as one", bench.name, f"{gain:.2f} ×", gain >= 1.7
     )

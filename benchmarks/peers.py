@@ -34,7 +34,7 @@ def with_nbgrader(course: Path, assignment: str) -> Scores:
 
     os.chdir(course)
     app = AutogradeApp()
-    app.initialize([assignment, "--quiet"])
+    app.initialize([assignment, "--quiet", "--force"])
     app.start()
     with Gradebook("sqlite:///gradebook.db") as book:
         return {

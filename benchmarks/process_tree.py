@@ -7,9 +7,11 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import psutil
+
+Timed = TypeVar("Timed", bound=Any)  # has a `wall`
 
 
 @dataclass(frozen=True)
@@ -36,9 +38,9 @@ def measure(command: Sequence[Any], every: float = 0.2, **options: Any) -> Usage
     return Usage(wall, cpu, peak / 2**20)
 
 
-def median(runs: Sequence[Usage]) -> Usage:
+def median(runs: Sequence[Timed]) -> Timed:
     """The middle run by wall time; of two, the slower."""
-    return sorted(runs, key=lambda usage: usage.wall)[len(runs) // 2]
+    return sorted(runs, key=lambda run: run.wall)[len(runs) // 2]
 
 
 def _tree_memory(pid: int) -> int:
