@@ -1,5 +1,6 @@
 """The `cpsy` command."""
 
+import atexit
 import gc
 import os
 import sys
@@ -35,6 +36,7 @@ def main() -> None:
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
     gc.set_threshold(50_000)  # imports and parsing make many objects, and little garbage
+    atexit.register(gc.freeze)  # a last collection would only delay the exit
     sys.setswitchinterval(0.0005)  # a worker stands idle while its thread waits for another to compare values
     warnings.simplefilter("ignore", SyntaxWarning)  # from compiling students' files
     # An optional check of web addresses, which nbformat's jsonschema would take over a second to import.

@@ -31,9 +31,9 @@ def audit(
     """What is wrong with each exercise: nothing, when it passes."""
     first = assignment.settings.seed
     found: dict[str, dict[str, list[int]]] = {name: defaultdict(list) for name in names}
-    with sandbox_for(assignment) as sandbox, _threads(jobs) as pool:
+    with sandbox_for(assignment, is_batch=True) as sandbox, _threads(jobs) as pool:
         key = answer_key(assignment, sandbox)
-        sandbox.preload(key.preload)
+        sandbox.preload(key.preload, key.probes)
         others = range(first + 1, first + seeds)
         keys = [key, *pool.map(lambda seed: build_key(assignment, sandbox, seed, names), others)]
         examiners = [Examiner(assignment, Grader(each, sandbox)) for each in keys]
@@ -55,7 +55,7 @@ def audit(
 
 
 def mutate(assignment: Assignment, names: Sequence[str], jobs: int = 1) -> Iterator[tuple[str, Tally]]:
-    with sandbox_for(assignment) as sandbox, _threads(jobs) as pool:
+    with sandbox_for(assignment, is_batch=True) as sandbox, _threads(jobs) as pool:
         grader = Grader(answer_key(assignment, sandbox), sandbox)
         for name in names:
             source = variants.reference_source(assignment, name)

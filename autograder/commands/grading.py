@@ -46,7 +46,7 @@ def grade(
     assignment: str,
     paths: Annotated[
         list[Path],
-        typer.Argument(metavar="PATH...", help="Notebooks, folders, or a zip from Canvas or Gradescope."),
+        typer.Argument(metavar="PATH", help="Notebooks, folders, or a zip from Canvas or Gradescope."),
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="For the grades, the report and the feedback.")],
     jobs: Jobs = None,

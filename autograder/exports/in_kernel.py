@@ -11,7 +11,7 @@ from typing import Any
 from IPython import get_ipython
 
 from cpsy_core.checking import plain
-from cpsy_core.checking.calling import call
+from cpsy_core.checking.calling import call_in_notebook
 from cpsy_core.checking.diagnosis import Judged, diagnose
 from cpsy_core.checking.frozen import Check
 from cpsy_core.checking.ladder import judge
@@ -84,14 +84,9 @@ def nbgrader_score(assignment: str, name: str, namespace: Namespace) -> float:
 
 
 def _run(check: Check, namespace: Namespace) -> list[Judged]:
-    # A function imported from the student's own module has that module's globals.
-    namespaces = [namespace, getattr(namespace.get(check.name), "__globals__", namespace)]
-    judged = []
     with warnings.catch_warnings(action="ignore"):  # nbgrader gives nothing to a cell that warns
-        for case in check.cases:
-            outcome = call(check.calling, case.args, case.kwargs, namespaces)
-            judged.append(Judged(case, outcome, judge(check, case, outcome, _locate)))
-    return judged
+        outcomes = zip(check.cases, call_in_notebook(check, namespace))
+        return [Judged(case, outcome, judge(check, case, outcome, _locate)) for case, outcome in outcomes]
 
 
 def _locate(place: str, line: int) -> str:

@@ -1,9 +1,12 @@
 """Grade whatever has no stored result yet, and store each result as it is finished."""
 
 import hashlib
+import os
+import sys
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -50,7 +53,7 @@ class Batch:
             return False
         try:
             return {graded.work for graded in stored if graded} == {_digest(submission.read())}
-        except Exception:  # `_grade` says what is wrong
+        except Exception:  # `_prepare` says what is wrong
             return False
 
     def grade(
@@ -59,7 +62,7 @@ class Batch:
         is_batch = len(submissions) >= BATCH
         # The sandbox closes first, which ends the workers that the threads are waiting for.
         with (
-            ThreadPoolExecutor(self.jobs) as pool,
+            ThreadPoolExecutor(self.jobs, initializer=_let_workers_finish) as pool,
             sandbox_for(self.assignment, secrets, is_batch) as sandbox,
         ):
             try:
@@ -113,6 +116,13 @@ class Batch:
         except Exception as error:
             result = _in_place_of_grading(grader, error)()
         return Graded(prepared.files, self._checks if result.complete else "", result, prepared.answers)
+
+
+def _let_workers_finish() -> None:
+    """Keep this thread from taking a worker's core at each reply. It reads them in one go afterwards."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 def _in_place_of_grading(grader: Grader, error: Exception) -> Callable[[], Result]:

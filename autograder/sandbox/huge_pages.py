@@ -1,6 +1,6 @@
 """Keep the fork server's memory in huge pages, so that a fork has far fewer entries to copy and to free.
 
-It costs about as much as twenty forks, so it is for batches. Where the kernel declines, nothing changes.
+The copying takes up to half a second, so it is for batches. Where the kernel declines, nothing changes.
 """
 
 import ctypes

@@ -69,7 +69,6 @@ class ForkLauncher:
         secrets: Sequence[Path],
         is_batch: bool,
     ) -> None:
-        self._is_batch = is_batch
         self._lock = threading.Lock()
         self._channel, theirs = socket.socketpair()
         self._log = Path(home, "server.log")
@@ -81,7 +80,7 @@ class ForkLauncher:
         self._link = multiprocessing.connection.Connection(os.dup(self._channel.fileno()))
         self._description = ""
         self._loaded: set[str] = set()
-        self._tell(folder, list(layers), limits, list(secrets))
+        self._tell(folder, list(layers), limits, list(secrets), is_batch)
 
     @contextmanager
     def _talking(self) -> Iterator[None]:
@@ -115,8 +114,6 @@ class ForkLauncher:
             self._loaded |= {*trusted, *asked}
 
     def wait_until_ready(self) -> None:
-        if self._is_batch:
-            self._tell("collapse")
         self._description = self._ask("describe")
 
     def launch(self, scratch: str, trusted: Sequence[str], asked: Sequence[str]) -> Launched:

@@ -26,7 +26,7 @@ def main() -> None:
     channel = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     judge = Connection(os.dup(channel.fileno()))
-    folder, wanted, limits, secrets = judge.recv()
+    folder, wanted, limits, secrets, is_batch = judge.recv()
     workers: set[int] = set()
     prctl(PR_SET_CHILD_SUBREAPER, 1)
     try:
@@ -37,8 +37,8 @@ def main() -> None:
                     judge.send_bytes(confinement.description.encode())
                 case ["preload", trusted, asked, probes]:
                     preload(trusted, asked, probes)
-                case ["collapse"]:
-                    huge_pages.collapse()
+                    if is_batch:
+                        huge_pages.collapse()
                 case ["fork", own_folder]:
                     _, pipes, _, _ = socket.recv_fds(channel, 1, 2)
                     if (pid := os.fork()) == 0:

@@ -6,6 +6,7 @@ import sys
 import tempfile
 import threading
 import traceback
+from collections.abc import Iterable
 from types import FrameType
 from typing import IO
 
@@ -47,6 +48,11 @@ def serve(requests: IO[bytes], pipe: IO[bytes]) -> None:
             data = TOO_LARGE
         wire.send(pipe, data if len(data) <= MAX_REPLY else TOO_LARGE)
 
+    def reply_to_each(outcomes: Iterable[Outcome]) -> None:
+        for outcome in outcomes:
+            reply(outcome)
+        reply(Outcome(_left_traces(scratch)))
+
     if WHERE_ARE_YOU:
         signal.signal(WHERE_ARE_YOU, say_where)
     wire.send(pipe, b"%d" % pid)
@@ -60,13 +66,9 @@ def serve(requests: IO[bytes], pipe: IO[bytes]) -> None:
             case ["provide", name, source]:
                 reply(workspace.provide(name, source))
             case ["run_each", statements]:
-                for outcome in workspace.run_each(statements):
-                    reply(outcome)
+                reply_to_each(workspace.run_each(statements))
             case ["call_each", how, arguments]:
-                for outcome in workspace.call_each(how, arguments):
-                    reply(outcome)
-            case ["left_traces"]:
-                reply(Outcome(_left_traces(scratch)))
+                reply_to_each(workspace.call_each(how, arguments))
             case ["new_modules"]:
                 reply(Outcome(list(sys.modules)[loaded:]))
 

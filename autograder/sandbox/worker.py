@@ -43,7 +43,7 @@ class Worker:
         self._launched, self._folder = launched, folder
         self._lock = threading.RLock()  # between the thread that asks and the one that watches
         self._budget: Budget | None = None
-        self._waiting = False
+        self._waiting = self._left_traces = False
         self._kill_at = self._begun_at = float("inf")
         self._exit_code: int | None = None
         self._fault = ""
@@ -63,12 +63,16 @@ class Worker:
         return self._ask_each(len(arguments), "call_each", how, arguments)
 
     def _ask_each(self, count: int, *request: Any) -> Iterator[Outcome]:
-        """One request and a reply for each item, so that the worker never waits for the judge."""
+        """One request and a reply for each item, so that the worker never waits for the judge.
+
+        A last reply says whether there are now threads, processes or files.
+        """
         self._tell(*request)
         for _ in range(count):
             yield (outcome := self._listen())
             if outcome.stopped:
                 return
+        self._left_traces = self._listen().value is not False
 
     def ask(self, *request: Any) -> Outcome:
         self._tell(*request)
@@ -118,13 +122,12 @@ class Worker:
         try:
             self._tell("begin", list(packages), modules)
             yield
-            left_traces = self.ask("left_traces").value is not False
             with self._lock, suppress(psutil.Error):
-                if left_traces:
+                if self._left_traces:
                     self.watch()
                 else:
                     self._meter.count_cpu()
-                self.spoilt |= left_traces or self._meter.has_grown()
+                self.spoilt |= self._left_traces or self._meter.has_grown()
         finally:
             with self._lock:
                 budget.used += self._meter.seconds
@@ -135,7 +138,7 @@ class Worker:
         return time.monotonic() < self._begun_at + JUST_BEGUN
 
     def watch(self) -> None:
-        """Called several times a second from another thread, while `ask` may be blocked."""
+        """Called several times a second from another thread, while `_listen` may be blocked."""
         with self._lock, suppress(psutil.Error):
             if self._exit_code is not None or not self._budget:
                 return

@@ -10,11 +10,11 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import replace
-from types import FrameType
+from types import FrameType, FunctionType
 from typing import Any
 
 from cpsy_core.checking import chance, forbidden, require
-from cpsy_core.checking.frozen import Calling, Outcome
+from cpsy_core.checking.frozen import Calling, Check, Outcome
 from cpsy_core.checking.plain import is_identical, to_plain
 
 MAX_TEXT = 1000
@@ -78,9 +78,13 @@ def call_each(calling: Calling, arguments: Iterable[Arguments], namespaces: Name
             yield _call(calling, args, kwargs, namespaces)
 
 
-def call(calling: Calling, args: Sequence[Any], kwargs: dict[str, Any], namespaces: Namespaces) -> Outcome:
-    [outcome] = call_each(calling, [(args, kwargs)], namespaces)
-    return outcome
+def call_in_notebook(check: Check, namespace: dict[str, Any]) -> list[Outcome]:
+    """All of a check's cases, on the answer that a running notebook holds."""
+    namespaces, answer = [namespace], namespace.get(check.name)
+    # A function imported from the student's own module has that module's globals.
+    if isinstance(answer, FunctionType) and answer.__globals__ is not namespace:
+        namespaces.append(answer.__globals__)
+    return list(call_each(check.calling, [(case.args, case.kwargs) for case in check.cases], namespaces))
 
 
 def _call(calling: Calling, args: Sequence[Any], kwargs: dict[str, Any], namespaces: Namespaces) -> Outcome:

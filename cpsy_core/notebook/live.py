@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from types import CodeType, FunctionType
 from typing import Any
 
-from cpsy_core.checking.calling import call
+from cpsy_core.checking.calling import call_in_notebook
 from cpsy_core.checking.diagnosis import Judged
 from cpsy_core.checking.frozen import Check
 from cpsy_core.notebook.public import PublicChecks
@@ -30,12 +30,7 @@ def check_live(public: PublicChecks, name: str, namespace: Namespace) -> Report:
 
 
 def _run(check: Check, namespace: Namespace) -> list[Judged]:
-    # Functions imported from the student's own module have that module's globals.
-    namespaces = [namespace]
-    if isinstance(answer := namespace.get(check.name), FunctionType) and answer.__globals__ is not namespace:
-        namespaces.append(answer.__globals__)
-    outcomes = [call(check.calling, case.args, case.kwargs, namespaces) for case in check.cases]
-    return judge_all(check, outcomes, _locate)
+    return judge_all(check, call_in_notebook(check, namespace), _locate)
 
 
 def _all_pass(judged: list[Judged]) -> bool:

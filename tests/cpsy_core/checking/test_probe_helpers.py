@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from cpsy_core.checking import Wrong
-from cpsy_core.checking.calling import call
+from cpsy_core.checking.calling import call_in_notebook
 from cpsy_core.checking.frozen import Calling, Check, FrozenCase
 from cpsy_core.checking.gradient_probes import call_on_copies, gradients_of_sum, tracked
 from cpsy_core.checking.ladder import judge
@@ -63,4 +63,5 @@ def test_a_hidden_case_shows_only_a_helpers_fixed_messages(answer, hidden, shown
     calling = Calling("Net", ["weight"], PROBE, [])
     case = FrozenCase("seven weights", hidden, (np.ones(7),), {}, {})
     check = Check(calling, 1, 1, (), 0, 0, False, "", "", {}, [case])
-    assert shown in judge(check, case, call(calling, case.args, {}, [{"Net": answer}])).message
+    [outcome] = call_in_notebook(check, {"Net": answer})
+    assert shown in judge(check, case, outcome).message
