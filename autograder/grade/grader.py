@@ -88,9 +88,7 @@ class _Sitting:
         self.modules = self.program.modules
         self.locate = functools.partial(locate, [*work.cells, *module_cells(self.modules)])
         self.exercises = {name: self._prepare(key.checks[name], grader.seconds[name]) for name in names}
-        statements = {
-            statement for exercise in self.exercises.values() for statement in exercise.plan.statements
-        }
+        statements = {each for exercise in self.exercises.values() for each in exercise.plan.statements}
         asked = libraries(statements, self.modules, key.packages)
         self.new_seat = functools.partial(Seat, grader.sandbox, key.packages, key.preload, asked)
 
@@ -153,9 +151,8 @@ class _Sitting:
         check, result = exercise.check, exercise.result
         cases, outcomes = check.tier(hidden=True), []
         if not exercise.budget.is_spent and all(case.status != "forbidden" for case in result.cases):
-            outcomes = seat.attempt(
-                Job(exercise.plan, check.calling, cases, self.modules), exercise.budget
-            ).outcomes
+            job = Job(exercise.plan, check.calling, cases, self.modules)
+            outcomes = seat.attempt(job, exercise.budget).outcomes
         judged = marking.judge_all(check, cases, outcomes, self.locate)
         exercise.judged += judged
         result.cases += marking.case_results(judged)

@@ -55,3 +55,4 @@ if __name__ == "__main__":
         check(Path(sys.argv[2]))
     else:
         grade(Path(sys.argv[1]), Path(sys.argv[2]))
+    gc.freeze()  # a last collection would only delay the exit

@@ -9,15 +9,8 @@ from cpsy_core.resources import PACKAGE
 SYSTEM = [
     *("/usr/lib", "/usr/lib64", "/usr/bin", "/usr/local/lib", "/lib", "/lib64", "/bin"),
     *("/usr/share/fonts", "/usr/share/zoneinfo", "/etc/ld.so.cache", "/etc/localtime"),
-    *(
-        "/proc/cpuinfo",
-        "/proc/meminfo",
-        "/proc/stat",
-        "/sys/devices/system/cpu",
-        "/sys/fs/cgroup",
-        "/dev/urandom",
-        "/dev/zero",
-    ),
+    *("/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu", "/sys/fs/cgroup"),
+    *("/dev/urandom", "/dev/zero"),
 ]
 
 

@@ -41,20 +41,16 @@ def diagnose(check: Check, judged: Sequence[Judged]) -> list[str]:
 def _likeness(check: Check, entry: Judged, title: str) -> str:
     """How the answer resembles the mistake on one case: by "value", by "symptom", or not at all."""
     mistake, outcome = entry.case.mistakes[title], entry.outcome
-    remembered, label = (
-        entry.case.remembered,
-        (title, check.measure, check.hidden_measure, check.rtol, check.atol),
-    )
+    remembered, tolerances = entry.case.remembered, (check.rtol, check.atol)
+    label = (title, check.measure, check.hidden_measure, *tolerances)
     if label not in remembered:
         remembered[label] = judge(check, entry.case, mistake)
     known = remembered[label]
     if known.status != entry.verdict.status:
         return ""
     if not (mistake.error or outcome.error or outcome.stopped):
-        if same(outcome.value, mistake.value, check.rtol, check.atol):
+        if same(outcome.value, mistake.value, *tolerances):
             return "value"
-        if known.measured is not None and same(
-            entry.verdict.measured, known.measured, check.rtol, check.atol
-        ):
+        if known.measured is not None and same(entry.verdict.measured, known.measured, *tolerances):
             return "value"
     return "symptom" if known.symptom and known.symptom == entry.verdict.symptom else ""

@@ -93,9 +93,8 @@ def _measure(measure: Callable[..., Any], value: Any, case: FrozenCase) -> Any:
 
 def _raised(check: Check, case: FrozenCase, outcome: Outcome, where: str) -> Verdict:
     symptom = f"{outcome.error}: {outcome.text}"
-    if (
-        outcome.error == "NotImplementedError" and where and not outcome.text
-    ):  # torch raises it too, with a text
+    # torch raises NotImplementedError too, but with a text.
+    if outcome.error == "NotImplementedError" and where and not outcome.text:
         text = "Not finished: your code reaches `raise NotImplementedError`"
         return Verdict("not_started", _placed(text, where), symptom)
     if outcome.error == "Wrong" and (not case.hidden or outcome.text in _literals(check.calling.probe)):

@@ -89,9 +89,9 @@ def _dependencies(
         position = program.position[statement]
         if statement not in needed or moment == AT_END:
             for source in (source for read in statement.reads_now for source in sources(read, position)):
-                pending += (
-                    [(source, position), (source, moment)] if moment == AT_END else [(source, position)]
-                )
+                pending.append((source, position))
+                if moment == AT_END:
+                    pending.append((source, AT_END))
         needed.add(statement)
         pending += [(source, moment) for read in statement.reads_later for source in sources(read, moment)]
     return needed, names

@@ -23,9 +23,8 @@ class Program:
         parsed = [parse_cell(cell) for cell in cells if cell.is_code]
         self.exercises = exercises
         self.broken = [cell for cell in parsed if cell.syntax_error]
-        self.modules = (modules or {}) | {
-            name: text for cell in parsed for name, text in cell.modules.items()
-        }
+        written = {name: text for cell in parsed for name, text in cell.modules.items()}
+        self.modules = (modules or {}) | written
         self.statements = [statement for cell in parsed for statement in cell.statements]
         if len(self.statements) > MAX_CELLS:
             raise Unreadable(f"The notebook is past the limit of {MAX_CELLS:,} top-level statements.")
@@ -164,9 +163,8 @@ class Program:
             elif name in statement.binds and (found[0], name) in self.defining:
                 counts = False
             else:
-                loop_variable = (
-                    isinstance(statement.node, LOOPS) and name in statement.binds - statement.reads_now
-                )
+                is_loop = isinstance(statement.node, LOOPS)
+                loop_variable = is_loop and name in statement.binds - statement.reads_now
                 is_experiment = loop_variable or (statement.reads_now - {name}) & self._experimental
                 counts = not is_experiment or statement.cell is found[0].cell
             if counts:

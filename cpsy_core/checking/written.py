@@ -91,9 +91,8 @@ def _is_prose(cell: Cell) -> bool:
     parsed = parse_cell(cell)
     if parsed.syntax_error:
         return not re.search(r"^\s*(def |class |import |[\w., \[\]]{1,80}=[^=].*[(\[])", cell.source, re.M)
-    return not any(s.binds or s.reads_now for s in parsed.statements) and not re.match(
-        r"\s*[%!]", cell.source
-    )
+    is_magic = re.match(r"\s*[%!]", cell.source)
+    return not is_magic and not any(s.binds or s.reads_now for s in parsed.statements)
 
 
 def _own_words(line: str, prompt: Sequence[str], unseen: list[str]) -> list[str]:
