@@ -99,7 +99,7 @@ def readout(ns):
         yield Finding(
             f"Category from 100 IT sites, trained on {name}",
             "near",
-            f"{lecture}; {measured} measured before on our data",
+            f"{lecture}; {measured} (a separate analysis of our data)",
             f"{ours:.2f}",
             bool(abs(ours - measured) < 0.01),
             f"Within 0.01 of {measured}, on scikit-learn's stratified split with seed 0",
@@ -200,7 +200,7 @@ def few_shot(ns):
 def shape(ns):
     for name, expected in {"People": "95.9%", "ResNet-50": "22.1%", "AlexNet": "42.9%"}.items():
         ours = f"{ns['shape_biases'][name]:.1%}"
-        lecture = f"not given; {expected} measured before" if name == "AlexNet" else expected
+        lecture = f"not given; {expected} (a separate analysis)" if name == "AlexNet" else expected
         yield Finding(
             f"Shape choices: {name}", "exact", lecture, ours, ours == expected, "Equal to one decimal"
         )

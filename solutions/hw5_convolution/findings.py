@@ -91,16 +91,16 @@ def shifts(ns):
     yield Finding(
         "4,000 digits: fully connected centred; convolutional centred and moved",
         "near",
-        "none; an earlier run on these digits gave 94%; 95% and 90%",
+        "none; a separate analysis of these digits gave 94%; 95% and 90%",
         "{:.0%}; {:.0%} and {:.0%}".format(*measured),
-        all(abs(ours - earlier) < 0.07 for ours, earlier in zip(measured, (0.94, 0.95, 0.90))),
+        all(abs(ours - other) < 0.07 for ours, other in zip(measured, (0.94, 0.95, 0.90))),
         "each within 7 points",
         "Four seeds span 91-93%, 92-96% and 86-93%. Five other splits give the first 92-95%.",
     )
     yield Finding(
         "4,000 digits: fully connected, moved 2 pixels right",
         "pattern",
-        "32.8%; an earlier run on these digits gave 43%",
+        "32.8%; a separate analysis of these digits gave 43%",
         f"{dense[right]:.0%}",
         None,
         why="It depends on how digits are shrunk: cropping 2 or 4 pixels of margin first gives 40% or 52%.",
