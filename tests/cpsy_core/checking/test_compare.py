@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 
 from cpsy_core.checking.compare import WrongForm, conform, difference, same
 from cpsy_core.checking.plain import to_plain
@@ -50,6 +52,18 @@ def test_a_difference_says_where_and_by_how_much():
 def test_whole_numbers_and_infinities_must_match_exactly():
     assert same(456.0, 456) and not same(100_001, 100_000, rtol=1e-3) and not same(456.2, 456, rtol=1e-2)
     assert same(np.inf, np.inf) and not same(1e300, np.inf, rtol=1) and not same(-np.inf, np.inf)
+
+
+NUMBERS = st.sampled_from([0.0, 1.0, 1.0005, 1.002, -1.0, 1e-7, 1e308, -1e308, np.inf, -np.inf, np.nan])
+
+
+@given(st.lists(st.tuples(NUMBERS, NUMBERS), min_size=1, max_size=2), st.sampled_from([list, np.array]))
+def test_the_verdict_and_the_message_both_agree_with_torch(pairs, container):
+    got, expected = (container(values) for values in zip(*pairs))
+    tensors = (torch.tensor(values, dtype=torch.float64) for values in (got, expected))
+    is_close = torch.allclose(*tensors, rtol=1e-3, atol=1e-6, equal_nan=True)
+    assert same(got, expected, 1e-3, 1e-6) == is_close
+    assert (difference(got, expected, 1e-3, 1e-6) == "") == is_close
 
 
 def test_a_dict_may_have_extra_keys_but_none_missing():
