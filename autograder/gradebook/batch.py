@@ -1,6 +1,5 @@
 """Grade whatever has no stored result yet, and store each result as it is finished."""
 
-import hashlib
 import os
 import sys
 import threading
@@ -18,7 +17,6 @@ from autograder.grade.grader import Grader
 from autograder.grade.record import Result
 from autograder.gradebook.book import Book, Graded, Outline
 from autograder.intake.choose import choose_work
-from autograder.intake.files import Upload
 from autograder.intake.people import Submission
 from cpsy_core.checking.notebook import Unreadable
 from cpsy_core.checking.written import find_answers
@@ -52,7 +50,7 @@ class Batch:
         if not all(graded and graded.checks == self._checks for graded in stored):
             return False
         try:
-            return {graded.work for graded in stored if graded} == {_digest(submission.read())}
+            return {graded.work for graded in stored if graded} == {submission.read().digest()}
         except Exception:  # `_prepare` says what is wrong
             return False
 
@@ -102,7 +100,7 @@ class Batch:
         files, answers = "", {}
         try:
             upload = submission.read()
-            files = _digest(upload)
+            files = upload.digest()
             work = choose_work(upload, grader.key)
             found = find_answers(work.cells, grader.key.starter_text)
             answers = {number: text[:MAX_ANSWER] for number, text in found.items()}
@@ -136,8 +134,3 @@ def _our_fault(grader: Grader, fault: str) -> Result:
     blank = grader.unreadable("")
     exercises = [replace(exercise, status="fault", fault=fault) for exercise in blank.exercises]
     return replace(blank, exercises=exercises, flags=[fault])
-
-
-def _digest(upload: Upload) -> str:
-    parts = [(file.name, hashlib.sha256(file.data).hexdigest()) for file in upload.files]
-    return hashlib.sha256(ascii([parts, upload.passed_over]).encode()).hexdigest()[:24]

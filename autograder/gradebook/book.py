@@ -47,6 +47,8 @@ class Source:
 
     paths: list[str]
     layout: str = ""
+    # By student: a digest of the work that this source replaced when it was added.
+    replaced: dict[str, str] = field(default_factory=dict, compare=False)
 
 
 @dataclass

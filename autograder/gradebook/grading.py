@@ -22,6 +22,12 @@ from autograder.intake.students import Finder, is_followed
 from autograder.report import terminal
 from autograder.report.overview import Overview
 from autograder.report.spreadsheets import require_column
+from cpsy_core.checking.notebook import Unreadable
+
+NEWER_WORK = (
+    "The file from --add was graded, but their work in the download has changed since. "
+    "To grade that instead, move the added file away. To keep the file, give it again with --add."
+)
 
 
 @dataclass(frozen=True)
@@ -71,9 +77,10 @@ def grade_class(assignment: Assignment, paths: Sequence[Path], out: Path, option
 
 def _sources(earlier: Sequence[Source], source: Source, add: bool) -> list[Source]:
     """A regrade of the same download keeps what was added to it, as long as those files are there."""
-    if add:
+    is_regrade = bool(earlier) and earlier[0].paths == source.paths
+    if add and not is_regrade:
         return [*(each for each in earlier if each != source), source]
-    added = earlier[1:] if earlier and earlier[0].paths == source.paths else []
+    added = earlier[1:] if is_regrade else []
     return [source, *(each for each in added if all(path.exists() for path in _paths(each.paths)))]
 
 
@@ -87,6 +94,8 @@ def found_submissions(book: Book, run: Run, exercises: Collection[str]) -> Itera
         for source in run.sources:
             found = finder.find(_paths(source.paths), source.layout)
             _follow_new_names(run, found)
+            if submissions:
+                _flag_newer_work(source, found, submissions)
             newer = {student.id: student for each in found for student in each.students}
             for each in submissions:
                 for student in each.students:
@@ -97,6 +106,23 @@ def found_submissions(book: Book, run: Run, exercises: Collection[str]) -> Itera
         run.missing, run.unknown = match(run.roster, submissions)
         _settle_namesakes(submissions)
         yield sorted(submissions, key=lambda each: (each.students[0].id.casefold(), each.students[0].id))
+
+
+def _flag_newer_work(source: Source, added: Sequence[Submission], before: Sequence[Submission]) -> None:
+    """An added file wins, so say when the student has handed in again since it was added."""
+    earlier = {student.id: each for each in before for student in each.students}
+    for submission in added:
+        for student in submission.students:
+            work = _digest(earlier[student.id]) if student.id in earlier else ""
+            if source.replaced.setdefault(student.id, work) != work and work:
+                submission.flags.append(NEWER_WORK)
+
+
+def _digest(submission: Submission) -> str:
+    try:
+        return submission.read().digest()
+    except Unreadable as problem:
+        return str(problem)
 
 
 def _follow_new_names(run: Run, submissions: Sequence[Submission]) -> None:

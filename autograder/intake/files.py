@@ -1,5 +1,6 @@
 """The files of one submission. Zips are read in memory and links are not followed, so nothing leads outside."""
 
+import hashlib
 import io
 import os
 import zipfile
@@ -52,6 +53,10 @@ class Upload:
     passed_over: list[str] = field(default_factory=list)  # why, for each file that was not read
     _count: int = 0
     _bytes: int = 0
+
+    def digest(self) -> str:
+        parts = [(file.name, hashlib.sha256(file.data).hexdigest()) for file in self.files]
+        return hashlib.sha256(ascii([parts, self.passed_over]).encode()).hexdigest()[:24]
 
     def add_path(self, path: Path) -> None:
         entries = _walk(path, "") if path.is_dir() and not path.is_symlink() else [(path, path.name)]

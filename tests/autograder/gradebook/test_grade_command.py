@@ -164,6 +164,27 @@ def test_added_work_outlives_a_regrade_and_is_never_dropped_in_silence(cpsy, tmp
     assert dropped in cpsy.grade(newer) and totals(cpsy.out) == {"ada_101": 6}
 
 
+@pytest.mark.parametrize("again", [[], ["--add"]])
+def test_added_work_does_not_hide_a_later_resubmission(cpsy, tmp_path, again):
+    download = folder_of(tmp_path / "class", {"ada.ipynb": "", "ben.ipynb": notebook()})
+    late = folder_of(
+        tmp_path / "late", dict.fromkeys(["ada.ipynb", "cy.ipynb"], notebook(**sample.GRAND_MEAN))
+    )
+    cpsy.grade(download)
+    for name in ("ada", "cy"):
+        cpsy.grade(late / f"{name}.ipynb", "--add")
+
+    def flagged(*arguments):
+        cpsy.grade(*arguments)
+        assert totals(cpsy.out) == {"ada": 6, "ben": 10, "cy": 6}
+        return [name for name, row in grades(cpsy.out).items() if "has changed since" in row["flags"]]
+
+    assert flagged(download, *again) == []
+    folder_of(download, {"ada.ipynb": notebook(), "cy.ipynb": notebook()})
+    assert flagged(download, *again) == flagged(download) == ["ada", "cy"]
+    assert flagged(late / "ada.ipynb", "--add") == ["cy"]
+
+
 def test_a_fault_in_the_checks_is_a_blank_and_is_not_kept(cpsy, tmp_path):
     checks = cpsy.own_course() / "checks/span.py"
     measure = (
