@@ -14,7 +14,11 @@ MADV_COLLAPSE = 25  # since Linux 6.1
 
 
 def collapse() -> None:
-    for area in psutil.Process().memory_maps(grouped=False):
+    try:
+        areas = psutil.Process().memory_maps(grouped=False)
+    except (AttributeError, OSError, psutil.Error):  # a kernel that does not list them
+        return
+    for area in areas:
         # Not an area with many unused pages, which would all be filled in.
         if area.path in ("[heap]", "[anon]") and area.anonymous > max(HUGE_PAGE, 0.9 * area.size):
             start, stop = (int(address, 16) for address in area.addr.split("-"))

@@ -17,6 +17,7 @@ from cpsy_core.checking.notebook import PARSE_ERRORS, Cell, parse
 FLAGS = __future__.annotations.compiler_flag | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
 MAGICS_THAT_RUN_PYTHON = {"time", "capture", "prun"}
 MAX_MAGIC_WORK = 500_000  # IPython reads the whole cell again for each magic line
+MAX_NESTING = 800  # Python's own limit is a little higher, and depends on who calls the compiler
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 FILLING_METHODS = {
     *("append", "extend", "insert", "update", "add", "setdefault", "pop", "remove", "discard", "clear"),
@@ -110,6 +111,8 @@ def _without_magics(source: str) -> str:
 
 
 def _statement(cell: Cell, node: ast.stmt) -> Statement:
+    if len(cell.source) > MAX_NESTING and _is_too_deep(node):
+        raise RecursionError
     code = compile(ast.Module([node], []), cell.label, "exec", FLAGS, dont_inherit=True)
     binds: set[str] = set()
     now: set[str] = set()
@@ -120,6 +123,14 @@ def _statement(cell: Cell, node: ast.stmt) -> Statement:
     declares = {name for child in inside for name in _declared(child)}
     fills = set() if isinstance(node, (*FUNCTIONS, ast.ClassDef)) else filled_by(node) & now
     return Statement(cell, node, code, *map(frozenset, (binds, now, later, fills, imports, declares)))
+
+
+def _is_too_deep(node: ast.AST) -> bool:
+    level = [node]
+    for _ in range(MAX_NESTING):
+        if not (level := [child for parent in level for child in ast.iter_child_nodes(parent)]):
+            return False
+    return True
 
 
 def _collect_names(code: CodeType, binds: set[str], now: set[str], later: set[str]) -> None:

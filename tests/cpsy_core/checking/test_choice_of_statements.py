@@ -11,6 +11,7 @@ from cpsy_core.checking.frozen import Calling, FrozenCase
 from cpsy_core.checking.notebook import Cell, Unreadable, read_notebook, read_script
 from cpsy_core.checking.plan import make_plan
 from cpsy_core.checking.program import Program
+from cpsy_core.checking.statements import parse_cell
 from cpsy_core.checking.workspace import Workspace
 from tests.toy import saved
 
@@ -182,3 +183,15 @@ def test_any_code_gives_a_plan_or_a_refusal(source):
 )
 def test_absurd_code_gives_a_plan_or_a_refusal(source):
     planned_or_refused(read_notebook, saved(span=f"{source}\ndef span(v): return x"))
+
+
+@pytest.mark.parametrize(("terms", "parses"), [(700, True), (930, False), (5000, False)])
+def test_the_limit_on_nesting_does_not_depend_on_the_callers_depth(terms, parses):
+    def parse_from(depth):
+        if depth:
+            return parse_from(depth - 1)
+        return parse_cell(Cell("cell 1", "z = " + "+".join("1" * terms)))
+
+    for depth in (0, 100):
+        parse_cell.cache_clear()
+        assert bool(parse_from(depth).statements) == parses
