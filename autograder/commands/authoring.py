@@ -61,7 +61,8 @@ def list_exercises(context: typer.Context, assignments: Assignments = None) -> N
     """Show assignments, exercises and points."""
     for assignment in course_of(context).select(assignments):
         code = {name: assignment.checks(name).exercise.points for name in assignment.exercises}
-        written = {f"{each.name} (written)": each.points for each in assignment.master.questions.values()}
+        questions = assignment.master.questions.values()
+        written = {f"{each.name} (question_{each.number})": each.points for each in questions}
         totals = f"{sum(code.values()):g} points autograded, {sum(written.values()):g} written"
         print(f"{assignment.name}: {assignment.master.title} ({totals})")
         for name, points in (code | written).items():

@@ -123,7 +123,7 @@ class Finder:
         named: list[Submission] = []
         if layout == "canvas" or (not layout and canvas.is_canvas(nodes)):
             named, nodes = canvas.from_canvas(nodes, self.canvas_ids)
-            self.notes.append("Read the files' names as Canvas's. If they are not, give --as class.")
+            self.notes.append("The files' names were read as Canvas's. If they are not, give --as class.")
         plain: dict[str, Submission] = {}
         for node in nodes:
             submission = plain.setdefault(stem(node), Submission([Student(stem(node))], []))
