@@ -12,9 +12,8 @@ from IPython import get_ipython
 
 from cpsy_core.checking import plain
 from cpsy_core.checking.calling import call_in_notebook
-from cpsy_core.checking.diagnosis import Judged, diagnose
+from cpsy_core.checking.diagnosis import Judged, diagnose, judge_all
 from cpsy_core.checking.frozen import Check
-from cpsy_core.checking.ladder import judge
 
 MODULE, CASES = "cpsy_marking", "cpsy_cases"  # what an export calls this file, and the folder of cases
 Namespace = dict[str, Any]
@@ -85,8 +84,7 @@ def nbgrader_score(assignment: str, name: str, namespace: Namespace) -> float:
 
 def _run(check: Check, namespace: Namespace) -> list[Judged]:
     with warnings.catch_warnings(action="ignore"):  # nbgrader gives nothing to a cell that warns
-        outcomes = zip(check.cases, call_in_notebook(check, namespace))
-        return [Judged(case, outcome, judge(check, case, outcome, _locate)) for case, outcome in outcomes]
+        return judge_all(check, call_in_notebook(check, namespace), _locate)
 
 
 def _locate(place: str, line: int) -> str:

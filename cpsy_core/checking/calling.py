@@ -110,6 +110,6 @@ def _call(calling: Calling, args: Sequence[Any], kwargs: dict[str, Any], namespa
         return _call(calling, *originals, namespaces)  # the answer imported it only now, unwatched
     after = dict(zip(calling.parameters, args)) | kwargs
     changed = [name for name, value in after.items() if not is_identical(value, given[name])]
-    return (
-        replace(outcome, changed=changed, forbidden=used[0] if used else "") if changed or used else outcome
-    )
+    if not (changed or used):
+        return outcome
+    return replace(outcome, changed=changed, forbidden=used[0] if used else "")

@@ -117,7 +117,7 @@ def _differing(got: np.ndarray, expected: np.ndarray, rtol: float, atol: float) 
 
 
 def _are_equal_scalars(got: Any, expected: Any) -> bool:
-    """Much the commonest case in a list, and NumPy would take twenty times as long to tell."""
+    """Much the commonest case in a list, and it needs no arrays."""
     return type(got) is type(expected) and type(got) in SCALARS and got == expected
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from cpsy_core.checking.compare import same
 from cpsy_core.checking.frozen import Check, FrozenCase, Outcome
-from cpsy_core.checking.ladder import Verdict, judge
+from cpsy_core.checking.ladder import Locate, Verdict, judge
 
 
 @dataclass(frozen=True)
@@ -13,6 +13,10 @@ class Judged:
     case: FrozenCase
     outcome: Outcome
     verdict: Verdict
+
+
+def judge_all(check: Check, outcomes: Sequence[Outcome], locate: Locate) -> list[Judged]:
+    return [Judged(case, got, judge(check, case, got, locate)) for case, got in zip(check.cases, outcomes)]
 
 
 def diagnose(check: Check, judged: Sequence[Judged]) -> list[str]:

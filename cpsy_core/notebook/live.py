@@ -7,10 +7,10 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from cpsy_core.checking.calling import call_in_notebook
-from cpsy_core.checking.diagnosis import Judged
+from cpsy_core.checking.diagnosis import Judged, judge_all
 from cpsy_core.checking.frozen import Check
 from cpsy_core.notebook.public import PublicChecks
-from cpsy_core.notebook.report import Report, judge_all
+from cpsy_core.notebook.report import Report
 
 Namespace = dict[str, Any]
 

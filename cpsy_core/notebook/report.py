@@ -1,15 +1,13 @@
 """How one answer did on the public cases, and how to tell the student."""
 
 import textwrap
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from cpsy_core.checking.diagnosis import Judged, diagnose
-from cpsy_core.checking.frozen import Check, Outcome
-from cpsy_core.checking.ladder import Locate, judge
+from cpsy_core.checking.frozen import Check
 from cpsy_core.notebook.panel import Item, Panel, Tone, counted
 
 SHOWN_VALUES, SHOWN_CHARACTERS = 36, 600
@@ -103,7 +101,3 @@ def _shown(name: str, value: Any) -> str:
     if len(text) > SHOWN_CHARACTERS:
         return f"{name}: a {type(value).__name__} that is too long to show"
     return f"{name} = " + text.replace("\n", "\n" + " " * len(f"{name} = "))
-
-
-def judge_all(check: Check, outcomes: Sequence[Outcome], locate: Locate) -> list[Judged]:
-    return [Judged(case, got, judge(check, case, got, locate)) for case, got in zip(check.cases, outcomes)]

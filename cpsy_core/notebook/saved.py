@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from cpsy_core.checking.attempt import attempt
+from cpsy_core.checking.diagnosis import judge_all
 from cpsy_core.checking.notebook import (
     Cell,
     Unreadable,
@@ -25,7 +26,7 @@ from cpsy_core.checking.program import Program
 from cpsy_core.checking.workspace import Workspace
 from cpsy_core.notebook.live import Namespace
 from cpsy_core.notebook.public import PublicChecks
-from cpsy_core.notebook.report import Report, judge_all
+from cpsy_core.notebook.report import Report
 
 
 @dataclass(frozen=True)
