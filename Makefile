@@ -1,12 +1,15 @@
-# Every target sets up .venv first. PYTHON must be 3.11 or newer.
-PYTHON ?= python3
+# Every target sets up .venv first, with the newest Python on the path unless you name one: make PYTHON=python3.12
+PYTHON ?= $(shell for each in python3 python3.11 python3.12 python3.13 python3.14 python3.15; do \
+	$$each -c "import sys; print(sys.hexversion, '$$each')" 2>/dev/null; done | sort -n | tail -n 1 | cut -d ' ' -f 2)
 BIN := .venv/bin
 PYTEST := $(BIN)/python -m pytest -n auto
 
-.PHONY: demo test lint notebooks audit mutate bundles rehearse benchmark
+.PHONY: demo install test lint notebooks audit mutate bundles rehearse benchmark
 
-demo: .venv/installed
+demo: .venv/installed-for-demo
 	$(BIN)/cpsy demo
+
+install: .venv/installed
 
 test: .venv/installed
 	$(PYTEST) --dist loadfile -m "not notebook and not audit"
@@ -37,8 +40,8 @@ rehearse: .venv/installed
 benchmark: .venv/installed
 	$(BIN)/python -m benchmarks.grading
 
+.venv/installed-for-demo: pyproject.toml
+	$(or $(PYTHON),python3) install.py --demo
+
 .venv/installed: pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed. Try: make PYTHON=python3.12")'
-	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --editable '.[dev]'
-	touch $@
+	$(or $(PYTHON),python3) install.py

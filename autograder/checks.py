@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict, InstanceOf, NonNegativeFloat, PositiveFloat
 
-from cpsy_core.checking import require
+from cpsy_check import require
 
 __all__ = ["Case", "Exercise", "Mistake", "require"]
 

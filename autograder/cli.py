@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from autograder.commands import authoring, grading, publishing
-from autograder.errors import StaffError
+from autograder.errors import StaffError, not_installed
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -45,6 +45,8 @@ def main() -> None:
         app()
     except StaffError as error:
         sys.exit(f"Error: {error}")
+    except ModuleNotFoundError as error:
+        sys.exit(f"Error: {not_installed(error.name or str(error))}")
     except OSError as error:
         sys.exit(f"Error: {error.filename}: {error.strerror}." if error.filename else f"Error: {error}")
 

@@ -14,8 +14,8 @@ from pathlib import Path
 from autograder.course.keys import answer_key
 from autograder.course.model import Assignment, Course
 from autograder.gradescope import rehearsal
-from autograder.release.bundles import write_bundles
 from autograder.release.starter import solved, starter, to_bytes
+from autograder.workflows.bundle import write_bundles
 from benchmarks.process_tree import measure
 
 GRADESCOPE_MB = 768

@@ -9,14 +9,15 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from autograder.grade import marking
+from autograder.grade import case_results
 from autograder.grade.key import AnswerKey
 from autograder.sandbox.preload import preload
-from cpsy_core.checking.attempt import attempt
-from cpsy_core.checking.notebook import Cell, read_notebook
-from cpsy_core.checking.plan import make_plan
-from cpsy_core.checking.program import Program
-from cpsy_core.checking.workspace import Workspace
+from cpsy_check.judging import scoring
+from cpsy_check.reading.cells import Cell, read_notebook
+from cpsy_check.reading.plan import make_plan
+from cpsy_check.reading.program import Program
+from cpsy_check.running.attempt import attempt
+from cpsy_check.running.workspace import Workspace
 
 
 class Floor:
@@ -34,7 +35,7 @@ class Floor:
                 ).outcomes
                 self.wall += time.monotonic() - wall
                 self.cpu += time.process_time() - cpu
-                scores[name] = marking.score(check, marking.judge_all(check, check.cases, outcomes))
+                scores[name] = scoring.score(check, case_results.judge_all(check, check.cases, outcomes))
         return scores
 
 

@@ -10,9 +10,9 @@ from typing import Any
 from autograder.course import variants
 from autograder.course.model import Assignment
 from autograder.release.starter import solved, starter, to_bytes
-from cpsy_core.checking.notebook import cells_of
-from cpsy_core.checking.plan import make_plan
-from cpsy_core.checking.program import Program
+from cpsy_check.reading.cells import cells_of
+from cpsy_check.reading.plan import make_plan
+from cpsy_check.reading.program import Program
 
 MIX = {"right": 0.62, "alternative": 0.15, "known mistake": 0.17, "not started": 0.06}  # of all answers
 Document = dict[str, Any]

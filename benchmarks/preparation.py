@@ -16,8 +16,8 @@ from autograder.exports.for_nbgrader import write_nbgrader_course
 from autograder.exports.for_otter import write_otter_zip
 from autograder.gradescope import rehearsal
 from autograder.gradescope.bundle import gradescope_files
-from autograder.release.bundles import write_zip
 from autograder.release.starter import solved, to_bytes
+from autograder.workflows.bundle import write_zip
 from benchmarks.generated_class import Generator, student, write
 
 

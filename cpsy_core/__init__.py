@@ -1,3 +1,5 @@
-"""The students' library: data, plots and the public checks. It holds no answers."""
+"""This course's library for students: data, plots and given helpers. It holds no answers."""
 
-__version__ = "0.1.0"
+from cpsy_core import _old_paths  # noqa: F401
+
+__version__ = "0.2.0"

@@ -4,7 +4,7 @@ import functools
 
 from autograder.course.model import Course
 from autograder.course.variants import reference_script
-from cpsy_core.checking.calling import staff_function
+from cpsy_check.running.calling import staff_function
 
 
 @functools.cache

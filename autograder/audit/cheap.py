@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from cpsy_core.checking import plain
-from cpsy_core.checking.frozen import Check, FrozenCase
+from cpsy_check.cases import Check, FrozenCase
+from cpsy_check.values import plain
 
 LOOKUP = """
 import hashlib
-from cpsy_core.checking import plain
+from cpsy_check.values import plain
 
 def {name}(*args, **kwargs):
     return plain.loads({table!r})[hashlib.sha256(plain.dumps([args, kwargs])).hexdigest()]

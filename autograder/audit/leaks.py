@@ -17,8 +17,8 @@ from autograder.course import variants
 from autograder.course.keys import hidden_cases
 from autograder.course.model import Assignment
 from autograder.release.student import student_files
-from cpsy_core.checking import plain
-from cpsy_core.checking.frozen import Check, FrozenCase
+from cpsy_check.cases import Check, FrozenCase
+from cpsy_check.values import plain
 
 WINDOW, SHORTEST = 16, 8  # tokens; a reference shorter than a window is searched for whole
 MIN_WEIGHT = 3  # a lighter window is an idiom, such as a loop over a zip

@@ -6,8 +6,8 @@ import warnings
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from autograder.errors import StaffError
-from cpsy_core.checking.notebook import parse
+from autograder.errors import StaffError, not_installed
+from cpsy_check.reading.cells import parse
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def _operator_changes(source: str, lines: Collection[int]) -> Iterator[tuple[str
         from cosmic_ray.mutating import mutate_code
         from cosmic_ray.operators.provider import OperatorProvider
     except ImportError:
-        raise StaffError("--mutate needs Cosmic Ray: pip install cosmic-ray") from None
+        raise StaffError(not_installed("cosmic_ray")) from None
 
     provider, nodes = OperatorProvider(), list(ast_nodes(get_ast(source)))
     # Two operators need arguments that name variables, and so do nothing by themselves.

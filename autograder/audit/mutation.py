@@ -7,10 +7,11 @@ from autograder.course import variants
 from autograder.course.keys import plan_of
 from autograder.course.model import Assignment
 from autograder.grade.grader import Grader
-from autograder.grade.seat import Job, Seat
 from autograder.grade.work import Work
+from autograder.grade.worker_slot import Job, WorkerSlot
 from autograder.sandbox.worker import Budget
-from cpsy_core.checking.ladder import judge
+from cpsy_check.judging.ladder import judge
+from cpsy_check.verdict import Status
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,8 @@ class Tally:
 
 def tally(assignment: Assignment, grader: Grader, name: str, mutants: list[Mutant]) -> Tally:
     # Mutants are the staff's code, so they can share a worker until one spoils it.
-    with Seat(grader.sandbox, grader.key.packages, grader.key.preload) as seat:
-        passing = [mutant for mutant in mutants if not _fails_a_case(assignment, grader, name, mutant, seat)]
+    with WorkerSlot(grader.sandbox, grader.key.packages, grader.key.preload) as slot:
+        passing = [mutant for mutant in mutants if not _fails_a_case(assignment, grader, name, mutant, slot)]
     passing = [mutant for mutant in passing if _gets_full_marks(assignment, grader, name, mutant)]
     marked = assignment.checks(name).exercise.equivalent_labels
     return Tally(
@@ -50,15 +51,17 @@ def tally(assignment: Assignment, grader: Grader, name: str, mutants: list[Mutan
 
 def _gets_full_marks(assignment: Assignment, grader: Grader, name: str, mutant: Mutant) -> bool:
     work = Work(variants.with_answer(assignment, name, mutant.source))
-    return grader.grade(work, [name]).exercise(name).status == "passed"
+    return grader.grade(work, [name]).exercise(name).status == Status.PASSED
 
 
-def _fails_a_case(assignment: Assignment, grader: Grader, name: str, mutant: Mutant, seat: Seat) -> bool:
+def _fails_a_case(
+    assignment: Assignment, grader: Grader, name: str, mutant: Mutant, slot: WorkerSlot
+) -> bool:
     """A quick first pass, which stops at the first failure."""
     check, plan = grader.key.checks[name], plan_of(assignment, name, mutant.source)
     budget = Budget(grader.seconds[name])
     for case in check.cases:
-        outcome = seat.attempt(Job(plan, check.calling, [case]), budget).outcomes[0]
+        outcome = slot.attempt(Job(plan, check.calling, [case]), budget).outcomes[0]
         try:
             if not judge(check, case, outcome).passed:
                 return True

@@ -13,10 +13,11 @@ from autograder.grade.grader import Grader
 from autograder.grade.record import ExerciseResult
 from autograder.grade.work import Work
 from autograder.release.starter import starter
-from cpsy_core.checking.frozen import Outcome
-from cpsy_core.checking.ladder import judge
-from cpsy_core.checking.notebook import cells_of, read_script
-from cpsy_core.checking.program import Program
+from cpsy_check.cases import Outcome
+from cpsy_check.judging.ladder import judge
+from cpsy_check.reading.cells import cells_of, read_script
+from cpsy_check.reading.program import Program
+from cpsy_check.verdict import Status
 
 MIN_MISTAKES = 3
 MIN_QUOTE = 12  # characters
@@ -50,7 +51,7 @@ class Examiner:
 
     def stub(self, name: str) -> Iterator[str]:
         result = self.grade(name, self.blank)
-        if result.score or result.status != "not_started":
+        if result.score or result.status != Status.NOT_STARTED:
             yield f"It gets {result.score:g} points as {result.status}, and should get none as not_started."
 
     def alternatives(self, name: str) -> Iterator[str]:
@@ -99,7 +100,7 @@ class Examiner:
 
 
 def _loses_points(who: str, result: ExerciseResult) -> Iterator[str]:
-    if result.status != "passed":
+    if result.status != Status.PASSED:
         failed = [f'It fails "{case.title}": {case.message}' for case in result.cases if not case.passed]
         why = " ".join(filter(None, [result.fault, result.problem, *failed[:1], *result.notes]))
         yield f"{who} gets {result.score:g} of {result.points:g} points. {why}"

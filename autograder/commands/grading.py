@@ -33,7 +33,7 @@ def demo(
 ) -> None:
     """Generate a small sample class and grade it. Needs no download."""
     with _interruptible("Run it again to start over."):
-        from autograder.demo import run_demo
+        from autograder.workflows.demo import run_demo
 
         overview = run_demo(course_of(context), out, cores())
     if not overview.complete:
@@ -72,7 +72,7 @@ def grade(
     if timeout is not None and not 0 < timeout <= MAX_TIMEOUT:
         raise typer.BadParameter(f"must be above 0 and at most {MAX_TIMEOUT}.", param_hint="--timeout")
     with _interruptible("Finished results are saved. Run the same command to go on."):
-        from autograder.gradebook.grading import Options, grade_class
+        from autograder.workflows.grade_class import Options, grade_class
 
         options = Options(
             jobs or cores(), timeout, str(layout or ""), add, fresh, roster or [], extensions, canvas_column
@@ -90,7 +90,7 @@ def formgrader(
 ) -> None:
     """Mark the written answers in nbgrader's Formgrader."""
     with _interruptible(f"The marks are saved. Run `cpsy report {out}` to bring the grades up to date."):
-        from autograder.gradebook.formgrader import open_formgrader
+        from autograder.workflows.formgrader import open_formgrader
 
         open_formgrader(out, port, browser)
     report(out)
@@ -109,7 +109,7 @@ def mark(
     """Mark a written answer, override an exercise's score, or adjust a total."""
     if clear == (points is not None):
         raise StaffError("Give either the points or --clear.")
-    from autograder.gradebook.marks import set_mark
+    from autograder.workflows.decisions import set_mark
 
     set_mark(out, student, item, points, reason, alone)
 
@@ -130,7 +130,7 @@ def extend(
     """Give a student an extension, or settle how late they were."""
     if clear == bool(due or days or submitted or waive):
         raise StaffError("Give --due, --days, --submitted or --waive, or else --clear alone.")
-    from autograder.gradebook.marks import clear_dates, set_dates
+    from autograder.workflows.decisions import clear_dates, set_dates
 
     if clear:
         clear_dates(out, student)
@@ -146,7 +146,7 @@ def report(
     ] = False,
 ) -> None:
     """Write the grades and pages again, with the latest marks from Formgrader. Grades nothing."""
-    from autograder.gradebook.marks import refresh
+    from autograder.workflows.decisions import refresh
 
     if not refresh(out, unmarked_as_zero):
         raise typer.Exit(1)

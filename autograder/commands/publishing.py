@@ -50,7 +50,7 @@ def bundle(
     ] = False,
 ) -> None:
     """Write each assignment's student zip and Gradescope zip."""
-    from autograder.release import bundles
+    from autograder.workflows import bundle as bundles
 
     for assignment in course_of(context).select(assignments):
         gradescope, student = bundles.write_bundles(assignment, out)

@@ -2,66 +2,54 @@
 
 import ast
 import hashlib
-import os
-import tempfile
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import platformdirs
 
 from autograder.checks import Case
-from autograder.course import variants
+from autograder.course import key_cache, variants
+from autograder.course.handout import starter_text
+from autograder.course.key_cache import cache_folder
 from autograder.course.model import Assignment, ChecksFile, blame, builtin_root
+from autograder.course.sources import noting_reads
 from autograder.errors import StaffError
 from autograder.grade.key import AnswerKey
-from autograder.grade.seat import Job, Seat
-from autograder.grade.work import libraries, statements_of
+from autograder.grade.work import libraries, require_installed, statements_of
+from autograder.grade.worker_slot import Job, WorkerSlot
 from autograder.sandbox.limits import MB
 from autograder.sandbox.pool import Sandbox
 from autograder.sandbox.worker import Budget
-from cpsy_core.checking import plain
-from cpsy_core.checking.frozen import Calling, Check, FrozenCase, Outcome
-from cpsy_core.checking.ladder import Verdict, judge
-from cpsy_core.checking.plan import Plan, make_plan
-from cpsy_core.checking.program import Program
+from cpsy_check.cases import Calling, Check, FrozenCase, Outcome
+from cpsy_check.judging.ladder import Verdict, judge
+from cpsy_check.reading.plan import Plan, make_plan
+from cpsy_check.reading.program import Program
+from cpsy_check.values import plain
 
 MAX_CASE = MB
 PUBLIC_SEED = 0
 STAFF_SECONDS = 60  # at least: a reference pays for imports that students find loaded
 
 
-def cache_folder() -> Path:
-    return Path(os.environ.get("CPSY_CACHE") or platformdirs.user_cache_dir("cpsy")).expanduser() / "keys"
-
-
 def sandbox_for(assignment: Assignment, secrets: Sequence[Path] = (), is_batch: bool = False) -> Sandbox:
     """A sandbox with the assignment's limits, which hides the course and `secrets`."""
     course = [assignment.course.solutions, cache_folder(), builtin_root() / "solutions"]
-    return Sandbox(assignment.settings.limits.beside_time(), [*course, *secrets], is_batch=is_batch)
+    library = assignment.course.library.folder if assignment.course.library else None
+    return Sandbox(
+        assignment.settings.limits.beside_time(), [*course, *secrets], is_batch=is_batch, library=library
+    )
 
 
 def answer_key(assignment: Assignment, sandbox: Sandbox | None = None) -> AnswerKey:
     """From the cache, or built and cached. Pass a sandbox only if it is still unused."""
-    course = hashlib.sha256(os.fsencode(assignment.course.root)).hexdigest()[:12]
-    path = cache_folder() / f"{course}-{assignment.name}-{assignment.digest()}.json"
-    with suppress(OSError, plain.NotPlain):
-        return AnswerKey.from_bytes(path.read_bytes())
-    if sandbox:
+    if key := key_cache.load(assignment):
+        return key
+    with nullcontext(sandbox) if sandbox else sandbox_for(assignment) as sandbox:
         key = build_key(assignment, sandbox)
-    else:
-        with sandbox_for(assignment) as sandbox:
-            key = build_key(assignment, sandbox)
-    with suppress(OSError):  # without a cache it is only slower
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        for outdated in path.parent.glob(f"{course}-{assignment.name}-*.json"):
-            outdated.unlink()
-        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
-            file.write(key.to_bytes())
-        os.replace(file.name, path)
+    key_cache.save(assignment, key)
     return key
 
 
@@ -69,24 +57,24 @@ def build_key(
     assignment: Assignment, sandbox: Sandbox, seed: int | None = None, only: Sequence[str] | None = None
 ) -> AnswerKey:
     """`seed` replaces the course's. With `only`, the other exercises are left out."""
-    from autograder.release.starter import starter_text  # slow to import, and a cached key has no need of it
-
     settings = assignment.settings
     names = [name for name in assignment.exercises if only is None or name in only]
     references = {name: variants.reference_script(assignment, name) for name in names}
     seconds = {name: assignment.checks(name).exercise.seconds or settings.limits.seconds for name in names}
     checks, preload = {}, dict[str, None]()
     for name in names:
-        check = _unfrozen(assignment, name, settings.seed if seed is None else seed)
+        with noting_reads(assignment.files_read):
+            check = _unfrozen(assignment, name, settings.seed if seed is None else seed)
         code = statements_of(references[name]) + statements_of(check.calling.probe)
-        preload |= dict.fromkeys(libraries(code, {}, settings.packages))
+        preload |= dict.fromkeys(libraries(code, {}, settings.importable))
+        require_installed(libraries(code, {}, settings.packages))
         budget = max(seconds[name], STAFF_SECONDS)
         imported: list[str] = []
-        with Seat(sandbox, settings.packages, list(preload)) as seat:
-            check = _with_expected(assignment, check, seat, budget, imported)
+        with WorkerSlot(sandbox, settings.importable, list(preload)) as slot:
+            check = _with_expected(assignment, check, slot, budget, imported)
         preload |= dict.fromkeys(imported)
-        with Seat(sandbox, settings.packages, list(preload)) as seat:
-            checks[name] = _with_mistakes(assignment, check, seat, budget)
+        with WorkerSlot(sandbox, settings.importable, list(preload)) as slot:
+            checks[name] = _with_mistakes(assignment, check, slot, budget)
     others = [other for other in assignment.course.assignments.values() if other is not assignment]
     return AnswerKey(
         assignment=assignment.name,
@@ -95,18 +83,20 @@ def build_key(
         references=references,
         seconds=seconds,
         preload=list(preload),
-        packages=settings.packages,
+        packages=settings.importable,
         limits=settings.limits.beside_time(),
         hidden_visibility=settings.hidden_visibility,
         questions=list(assignment.master.questions.values()),
         starter_text=starter_text(assignment),
         elsewhere={name: other.name for other in others for name in other.check_paths},
+        library=settings.package.library,
     )
 
 
 def plan_of(assignment: Assignment, name: str, source: str) -> Plan:
     """How the grader would run the solved notebook with `source` in one exercise's cell."""
-    return make_plan(Program(variants.with_answer(assignment, name, source), assignment.exercises), name)
+    cells, library = variants.with_answer(assignment, name, source), assignment.settings.package.library
+    return make_plan(Program(cells, assignment.exercises, library=library), name)
 
 
 def _unfrozen(assignment: Assignment, name: str, seed: int) -> Check:
@@ -177,20 +167,20 @@ def _job(assignment: Assignment, check: Check, source: str, who: str) -> Job:
     return Job(plan, check.calling, check.cases)
 
 
-def _outcomes(job: Job, seat: Seat, seconds: float, who: str) -> list[Outcome]:
-    outcomes = seat.attempt(job, Budget(seconds)).outcomes
+def _outcomes(job: Job, slot: WorkerSlot, seconds: float, who: str) -> list[Outcome]:
+    outcomes = slot.attempt(job, Budget(seconds)).outcomes
     if outcomes[-1].stopped:
         raise StaffError(f"{who} {outcomes[-1].stopped}.")
     return outcomes
 
 
 def _with_expected(
-    assignment: Assignment, check: Check, seat: Seat, seconds: float, imported: list[str]
+    assignment: Assignment, check: Check, slot: WorkerSlot, seconds: float, imported: list[str]
 ) -> Check:
     who = f"{assignment.check_paths[check.name]}: the reference"
     job = _job(assignment, check, variants.reference_source(assignment, check.name), who)
     cases = []
-    for case, outcome in zip(check.cases, _outcomes(replace(job, imported=imported), seat, seconds, who)):
+    for case, outcome in zip(check.cases, _outcomes(replace(job, imported=imported), slot, seconds, who)):
         case = replace(case, expected=outcome.value)
         problem = f"{outcome.error}: {outcome.text}" if outcome.error else ""
         if _holds_opaque(outcome.value):
@@ -201,12 +191,12 @@ def _with_expected(
     return replace(check, cases=cases)
 
 
-def _with_mistakes(assignment: Assignment, check: Check, seat: Seat, seconds: float) -> Check:
+def _with_mistakes(assignment: Assignment, check: Check, slot: WorkerSlot, seconds: float) -> Check:
     file = assignment.checks(check.name)
     for mistake in file.exercise.mistakes:
         who = f'{file.path}: the mistake "{mistake.title}"'
         job = _job(assignment, check, variants.mistake_source(assignment, check.name, mistake), who)
-        for case, outcome in zip(check.cases, _outcomes(job, seat, seconds, who)):
+        for case, outcome in zip(check.cases, _outcomes(job, slot, seconds, who)):
             if not _judged(check, case, outcome, who).passed:
                 case.mistakes[mistake.title] = replace(outcome, place="", line=0, printed="")
     return check

@@ -9,8 +9,8 @@ from typing import Any
 
 from autograder.errors import StaffError
 from autograder.grade.key import Question
-from cpsy_core.checking.notebook import Cell
-from cpsy_core.checking.statements import parse_cell
+from cpsy_check.reading.cells import Cell
+from cpsy_check.reading.statements import parse_cell
 
 BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
 LOOKS_LIKE_MARKER = re.compile(

@@ -1,7 +1,6 @@
 """A course folder and its assignments. Files are read when first needed."""
 
 import difflib
-import hashlib
 import sys
 import traceback
 from collections.abc import Sequence
@@ -13,17 +12,21 @@ from typing import Any
 from pydantic import ValidationError
 
 from autograder.checks import Exercise
+from autograder.course import sources
+from autograder.course.library import Library, find_library
 from autograder.course.master import Master, read_master
 from autograder.course.settings import Settings, course_settings, describe, overridden
-from autograder.errors import StaffError
-from cpsy_core.resources import shipped_folder
+from autograder.errors import StaffError, not_installed
+from autograder.sandbox.library import import_library
 
 ENGINE = Path(__file__).resolve().parents[1]
+INSTALLED_COURSE = "cpsy_course"
+IN_THE_KEY = {"seed", "packages", "package", "public_share", "hidden_visibility", "limits"}
 
 
 def builtin_root() -> Path:
     """The course that ships with the staff package, or the checkout's own."""
-    packaged = ENGINE.parent / "cpsy_course"
+    packaged = ENGINE.parent / INSTALLED_COURSE
     return packaged if packaged.is_dir() else ENGINE.parent
 
 
@@ -33,9 +36,11 @@ class Course:
         self.solutions = self.root / "solutions"
         if not (self.solutions / "course.toml").is_file():
             raise StaffError(f"{self.root} is not a course: it has no solutions/course.toml.")
-        is_builtin = self.root == builtin_root()
-        self.released = shipped_folder("assignments") if is_builtin else self.root / "assignments"
         self.settings = course_settings(self.solutions / "course.toml")
+        self.library: Library | None = find_library(self.root, self.settings.package)
+        self.released = self.root / "assignments"
+        if self.library and self.root == ENGINE.parent / INSTALLED_COURSE:
+            self.released = self.library.folder / "_assignments"
         folders = sorted(path.parent for path in self.solutions.glob("*/checks"))
         self.assignments = {folder.name: Assignment(self, folder) for folder in folders}
 
@@ -66,6 +71,7 @@ class Assignment:
         self.released = course.released / self.name
         self.check_paths = {path.stem: path for path in sorted(folder.glob("checks/[!._]*.py"))}
         self._checks: dict[str, ChecksFile] = {}
+        self.files_read: set[Path] = set()  # by its checks files, so far
 
     @cached_property
     def settings(self) -> Settings:
@@ -85,29 +91,28 @@ class Assignment:
 
     def checks(self, name: str) -> ChecksFile:
         if name not in self._checks:
-            self._checks[name] = _load_checks(self.check_paths[name])
+            with sources.noting_reads(self.files_read):
+                self._checks[name] = _load_checks(self.check_paths[name], self.course.library)
         return self._checks[name]
 
     def digest(self) -> str:
-        """Changes whenever the answer key could: with the course's files, the engine or Python."""
-        return self._digest
-
-    @cached_property
-    def _digest(self) -> str:
-        core = ENGINE.parent / "cpsy_core"
-        paths = [*self.folder.glob(f"{self.name}.py"), *self.check_paths.values()]
-        paths += sorted([*ENGINE.rglob("*.py"), *core.rglob("*.py")])
+        """Of the settings and files from which the answer key is built. See also `sources.stamps`."""
+        used = self.settings.model_dump(include=IN_THE_KEY)
         others = [list(other.check_paths) for other in self.course.assignments.values()]
-        digest = hashlib.sha256(f"{sys.prefix} {sys.version} {self.settings!r} {others}".encode())
-        for path in paths:
-            digest.update(path.name.encode() + path.read_bytes())
-        return digest.hexdigest()[:24]
+        return sources.digest([*self.own_files(), *sources.engine_files()], f"{sys.version} {used} {others}")
+
+    def own_files(self) -> list[Path]:
+        """All in its folder but what only the audit and `cpsy results` read, and the settings."""
+        unused = {self.folder / name for name in ("alternatives", "findings.py", "assignment.toml")}
+        return [path for path in sources.files_in(self.folder) if not unused & {path, path.parent}]
 
 
-def _load_checks(path: Path) -> ChecksFile:
+def _load_checks(path: Path, library: Library | None) -> ChecksFile:
     namespace: dict[str, Any] = {"__name__": __name__, "__file__": str(path)}
     try:
         source = path.read_text("utf-8-sig")
+        if library:
+            import_library(library.folder)
         exec(compile(source, path, "exec", dont_inherit=True), namespace)
     except ValidationError as error:
         raise StaffError(describe(error, path, Exercise)) from None
@@ -120,6 +125,8 @@ def _load_checks(path: Path) -> ChecksFile:
 
 def blame(error: Exception, path: Path) -> str:
     """An error in a staff file, at that file's last line in the traceback."""
+    if isinstance(error, ModuleNotFoundError) and error.name and "." not in error.name:
+        return f"{path}: {not_installed(error.name)}"
     frames = traceback.extract_tb(error.__traceback__)
     lines = [frame.lineno for frame in frames if frame.filename == str(path)]
     line = lines[-1] if lines else getattr(error, "lineno", 1)

@@ -9,6 +9,7 @@ from pathlib import Path
 from string import Template
 
 from autograder.course.model import Assignment, Course
+from autograder.course.settings import package_name
 from autograder.errors import StaffError
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -18,7 +19,15 @@ TAKEN_NAMES = {*keyword.kwlist, *vars(builtins), "np", "grader", "student", "tot
 def new_course(folder: Path) -> list[Path]:
     settings = folder / "solutions" / "course.toml"
     title = json.dumps(folder.resolve().name, ensure_ascii=False)
-    _create(settings, _filled("course.toml", title=title, seed=secrets.randbelow(10**9)))
+    _create(
+        settings,
+        _filled(
+            "course.toml",
+            title=title,
+            package=package_name(folder.resolve().name),
+            seed=secrets.randbelow(10**9),
+        ),
+    )
     return [settings, *new_assignment(Course(folder), "hw1")]
 
 

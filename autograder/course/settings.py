@@ -1,6 +1,7 @@
 """course.toml and assignment.toml (docs/authoring.md)."""
 
 import difflib
+import re
 import tomllib
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -8,7 +9,9 @@ from typing import Any, Literal, TypeVar
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError
 
 from autograder.errors import StaffError
+from autograder.formats import COURSE
 from autograder.sandbox.limits import Limits
+from cpsy_check.formats import UnknownFormat
 
 
 class Table(BaseModel):
@@ -36,6 +39,20 @@ class GradescopeSettings(Table):
     conda_packages: list[str] = []
 
 
+class Package(Table):
+    """The students' wheel."""
+
+    name: str = Field(default="", pattern=r"^[A-Za-z][A-Za-z0-9_]*$")
+    version: str = Field(default="1.0", pattern=r"^\d+(\.\d+)*$")
+    library: str = Field(default="", pattern=r"^[A-Za-z][A-Za-z0-9_]*$")
+    files: list[str] = []  # of the library; all of them, and its data, when none is named
+
+    @property
+    def home(self) -> str:
+        """The folder in the wheel that holds the public checks."""
+        return self.library or self.name
+
+
 class Reuse(Table):
     exercise: str
     place: str
@@ -46,9 +63,8 @@ class AssignmentSettings(Table):
     # Under half, or a table of the public cases would pass.
     public_share: float = Field(default=0.25, ge=0, lt=0.5)
     hidden_visibility: Literal["after_published", "after_due_date", "hidden", "visible"] = "after_published"
-    # `Assignment.digest` reads the repr, and a new date or late policy is no cause to grade again.
-    due: AwareDatetime | None = Field(default=None, repr=False)
-    late: LateSettings = Field(LateSettings(), repr=False)
+    due: AwareDatetime | None = None
+    late: LateSettings = LateSettings()
     limits: LimitSettings = LimitSettings()
     reuse: list[Reuse] = []
 
@@ -61,14 +77,32 @@ class Settings(AssignmentSettings):
     package_url: str | None = Field(default=None, pattern=r"^(https?|file)://\S+\.whl$")
     environment: dict[str, str] = {}
     gradescope: GradescopeSettings = GradescopeSettings()
-    demo: str | None = Field(default=None, repr=False)
+    demo: str | None = None
+    package: Package = Package()
+
+    @property
+    def importable(self) -> list[str]:
+        """What answers may import, beside the standard library."""
+        return [*self.packages, *filter(None, [self.package.library])]
 
 
 Model = TypeVar("Model", bound=BaseModel)
 
 
 def course_settings(path: Path) -> Settings:
-    return _read(path, Settings)
+    try:
+        settings = _validated(COURSE.upgraded(_read(path), path.parent), path, Settings)
+    except UnknownFormat as error:
+        raise StaffError(f"{path} {error}") from None
+    package = settings.package.model_copy(
+        update={"name": settings.package.name or package_name(settings.title)}
+    )
+    return settings.model_copy(update={"package": package})
+
+
+def package_name(title: str) -> str:
+    """With an ending, so that a course called "pandas" replaces nobody's library."""
+    return "_".join([*(re.findall(r"[a-z][a-z0-9]*", title.lower())[:4] or ["course"]), "student"])
 
 
 def overridden(course: Settings, path: Path) -> Settings:
@@ -76,7 +110,9 @@ def overridden(course: Settings, path: Path) -> Settings:
     if not path.exists():
         return course
     merged = course.model_dump(exclude_unset=True)
-    for key, value in _read(path, AssignmentSettings).model_dump(exclude_unset=True).items():
+    for key, value in (
+        _validated(_read(path), path, AssignmentSettings).model_dump(exclude_unset=True).items()
+    ):
         if isinstance(value, dict):
             value = merged.get(key, {}) | value
         elif isinstance(value, list):
@@ -85,13 +121,18 @@ def overridden(course: Settings, path: Path) -> Settings:
     return Settings(**merged)
 
 
-def _read(path: Path, model: type[Model]) -> Model:
+def _read(path: Path) -> dict[str, Any]:
     try:
-        return model.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
+        return tomllib.loads(path.read_text("utf-8-sig"))
     except UnicodeDecodeError:
         raise StaffError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
         raise StaffError(f"{path} is not valid TOML: {error}") from None
+
+
+def _validated(fields: dict[str, Any], path: Path, model: type[Model]) -> Model:
+    try:
+        return model.model_validate(fields)
     except ValidationError as error:
         raise StaffError(describe(error, path, model)) from None
 

@@ -9,8 +9,8 @@ from autograder.checks import Mistake
 from autograder.course.master import BEGIN, END
 from autograder.course.model import Assignment, ChecksFile
 from autograder.errors import StaffError
-from cpsy_core.checking.notebook import Cell
-from cpsy_core.checking.plan import source_of
+from cpsy_check.reading.cells import Cell
+from cpsy_check.reading.plan import source_of
 
 
 def reference_source(assignment: Assignment, name: str) -> str:
@@ -69,5 +69,5 @@ def standing_alone(checks: ChecksFile, function: Callable[..., Any] | None, name
         raise StaffError(f"{checks.path}: give {function!r} a name at the top level of the file.")
     source = source_of([Cell("script", checks.source)], own_name)
     # Students and workers have no engine, and `require` is all that they could need from it.
-    source = re.sub(r"from autograder\.checks import .*", "from cpsy_core.checking import require", source)
+    source = re.sub(r"from autograder\.checks import .*", "from cpsy_check import require", source)
     return source if own_name == name else f"{source}\n{name} = {own_name}"

@@ -6,6 +6,7 @@ from pathlib import Path
 from nbformat import NotebookNode, from_dict
 from nbformat.v4 import new_code_cell
 
+from autograder.course.handout import CODE_STUB
 from autograder.course.keys import answer_key
 from autograder.course.master import BEGIN, END
 from autograder.course.model import Assignment
@@ -13,8 +14,8 @@ from autograder.course.variants import reference_source
 from autograder.exports.in_kernel import MODULE
 from autograder.exports.support import beside_notebook, case_files, write_files
 from autograder.grade.key import AnswerKey
-from autograder.release.starter import CODE_STUB, starter, to_bytes
-from cpsy_core.checking.written import PLACEHOLDER, answer_label
+from autograder.release.starter import starter, to_bytes
+from cpsy_check.reading.written import PLACEHOLDER, answer_label
 
 CONFIG = f"""\
 c = get_config()

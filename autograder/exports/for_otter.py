@@ -14,7 +14,7 @@ from autograder.course.model import Assignment
 from autograder.exports.in_kernel import MODULE, case_points
 from autograder.exports.support import beside_notebook, case_files, case_path, write_files
 from autograder.grade.key import AnswerKey
-from autograder.release.bundles import write_zip
+from autograder.release.zips import write_zip
 
 TEST_FILE = """\
 from otter.test_files import test_case
@@ -53,7 +53,7 @@ def _unpacked_library(support: dict[str, bytes]) -> dict[str, bytes]:
     """With this beside the notebook, the set-up cell has nothing to install."""
     [wheel] = [data for name, data in support.items() if name.endswith(".whl")]
     with zipfile.ZipFile(io.BytesIO(wheel)) as archive:
-        return {name: archive.read(name) for name in archive.namelist() if name.startswith("cpsy_core/")}
+        return {name: archive.read(name) for name in archive.namelist() if ".dist-info/" not in name}
 
 
 def _test_file(key: AnswerKey, name: str) -> str:

@@ -3,17 +3,19 @@
 Exports carry a copy of this file, so it imports only what students have.
 """
 
-import linecache
 import warnings
 from pathlib import Path
 from typing import Any
 
 from IPython import get_ipython
 
-from cpsy_core.checking import plain
-from cpsy_core.checking.calling import call_in_notebook
-from cpsy_core.checking.diagnosis import Judged, diagnose, judge_all
-from cpsy_core.checking.frozen import Check
+from cpsy_check.cases import Check
+from cpsy_check.judging import scoring
+from cpsy_check.judging.diagnosis import Judged, diagnose, judge_all
+from cpsy_check.judging.scoring import case_points as case_points
+from cpsy_check.notebook.live import locate_in_kernel
+from cpsy_check.running.calling import call_in_notebook
+from cpsy_check.values import plain
 
 MODULE, CASES = "cpsy_marking", "cpsy_cases"  # what an export calls this file, and the folder of cases
 Namespace = dict[str, Any]
@@ -34,14 +36,11 @@ class Marks:
 
     def score(self, namespace: Namespace) -> float:
         """Prints what went wrong."""
-        total = 0.0
         for failure, entry in zip(self._failures(namespace), self._judged):
             if failure:
                 print(f"Failed {'hidden' if entry.case.hidden else 'public'} case: {entry.case.title}")
                 print(failure, end="\n\n")
-            else:
-                total += case_points(self._check, entry.case.hidden)
-        total = min(round(total, 4), self._check.points)
+        total = scoring.score(self._check, self._judged)
         print(f"`{self._check.name}`: {total:g} of {self._check.points:g} points")
         return total
 
@@ -56,9 +55,8 @@ class Marks:
         return self._messages
 
     def _tier(self, judged: list[Judged], start: int) -> list[str]:
-        for entry in judged:
-            if entry.verdict.status == "forbidden":
-                return [entry.verdict.message] * (len(judged) - start)
+        if call := scoring.forfeit(judged, judged[-1].case.hidden):
+            return [call.verdict.message] * (len(judged) - start)
         failures = [
             "" if entry.verdict.passed else entry.verdict.message or entry.verdict.status
             for entry in judged[start:]
@@ -68,10 +66,6 @@ class Marks:
             for title in diagnose(self._check, judged):
                 failures[first] += f"\nThis looks like a known mistake: {title}. {self._check.hints[title]}"
         return failures
-
-
-def case_points(check: Check, hidden: bool) -> float:
-    return (check.hidden_points if hidden else check.public_points) / len(check.tier(hidden))
 
 
 def nbgrader_score(assignment: str, name: str, namespace: Namespace) -> float:
@@ -84,9 +78,4 @@ def nbgrader_score(assignment: str, name: str, namespace: Namespace) -> float:
 
 def _run(check: Check, namespace: Namespace) -> list[Judged]:
     with warnings.catch_warnings(action="ignore"):  # nbgrader gives nothing to a cell that warns
-        return judge_all(check, call_in_notebook(check, namespace), _locate)
-
-
-def _locate(place: str, line: int) -> str:
-    code = linecache.getline(place, line).strip()
-    return f"line {line} of its cell:\n    {code[:200]}" if code else ""
+        return judge_all(check, call_in_notebook(check, namespace), locate_in_kernel)

@@ -7,7 +7,7 @@ from autograder.course.model import Assignment
 from autograder.exports import in_kernel
 from autograder.grade.key import AnswerKey
 from autograder.release.student import student_files
-from cpsy_core.checking import plain
+from cpsy_check.values import plain
 
 
 def beside_notebook(assignment: Assignment) -> dict[str, bytes]:

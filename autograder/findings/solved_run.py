@@ -16,7 +16,7 @@ from autograder.errors import StaffError
 from autograder.findings import Finding
 from autograder.release.public import public_checks
 from autograder.release.starter import solved
-from cpsy_core.notebook.public import FILE_NAME
+from cpsy_check.notebook.public import FILE_NAME
 
 REPORT = """
 def _report(path):
@@ -49,7 +49,7 @@ def run_solved(assignment: Assignment, keep_in: Path | None = None) -> SolvedRun
         notebook.cells.append(nbformat.v4.new_code_cell(report))
         start = time.monotonic()
         try:
-            NotebookClient(notebook, kernel_name="python3").execute(cwd=folder, env=_environment())
+            NotebookClient(notebook, kernel_name="python3").execute(cwd=folder, env=_environment(assignment))
         except CellExecutionError as error:
             raise StaffError(f"The solved notebook of {assignment.name} stopped.\n{error}") from None
         seconds = time.monotonic() - start
@@ -61,8 +61,12 @@ def run_solved(assignment: Assignment, keep_in: Path | None = None) -> SolvedRun
     return SolvedRun(assignment.name, [Finding(**row) for row in rows], seconds, peak_mb, notebook)
 
 
-def _environment() -> dict[str, str]:
+def _environment(assignment: Assignment) -> dict[str, str]:
     """Figures go into the notebook, and the kernel runs in another folder."""
     environment = {name: value for name, value in os.environ.items() if name != "MPLBACKEND"}
+    if library := assignment.course.library:
+        environment["PYTHONPATH"] = os.pathsep.join(
+            [*filter(None, [environment.get("PYTHONPATH")]), str(library.folder.parent)]
+        )
     paths = [name for name in ("CPSY_DATA", "CPSY_RECORDINGS", "CPSY_CACHE") if environment.get(name)]
     return environment | {name: str(Path(environment[name]).expanduser().resolve()) for name in paths}

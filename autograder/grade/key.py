@@ -1,11 +1,13 @@
 """The answer key: all that grading needs to know of an assignment, as plain data."""
 
+import hashlib
 from dataclasses import asdict, dataclass
 from typing import Self
 
+from autograder.formats import ANSWER_KEY
 from autograder.sandbox.limits import Limits
-from cpsy_core.checking import plain
-from cpsy_core.checking.frozen import Check
+from cpsy_check.cases import Check
+from cpsy_check.values import plain
 
 
 @dataclass(frozen=True)
@@ -33,17 +35,29 @@ class AnswerKey:
     questions: list[Question]
     starter_text: list[str]  # its Markdown, which is never a student's answer
     elsewhere: dict[str, str]  # the course's other exercises, and their assignments
+    library: str = ""  # the course's, which is among `packages`
 
     @property
     def probes(self) -> list[str]:
         return [check.calling.probe for check in self.checks.values() if check.calling.probe]
 
+    @property
+    def installed(self) -> list[str]:
+        """The packages that do not come with the course."""
+        return [name for name in self.packages if name != self.library]
+
+    def grading_digest(self) -> str:
+        """Of all that can change a result. The notebook's prose and figures cannot."""
+        checks = {name: asdict(check) for name, check in self.checks.items()}
+        parts = [checks, self.references, self.seconds, self.packages, vars(self.limits)]
+        return hashlib.sha256(plain.dumps(parts)).hexdigest()[:24]
+
     def to_bytes(self) -> bytes:
-        return plain.dumps(asdict(self))
+        return plain.dumps(ANSWER_KEY.stamped(asdict(self)))
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        fields = plain.loads(data)
+        fields = ANSWER_KEY.upgraded(plain.loads(data))
         fields["checks"] = {name: Check.from_dict(check) for name, check in fields["checks"].items()}
         fields["questions"] = [Question(**question) for question in fields["questions"]]
         fields["limits"] = Limits(**fields["limits"])

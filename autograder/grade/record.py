@@ -7,18 +7,24 @@ student may see it at once.
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from cpsy_check.verdict import Status
+
+
+def number(value: float) -> float:
+    return round(value, 4) + 0.0  # never -0.0
+
 
 @dataclass(frozen=True)
 class CaseResult:
     title: str
     hidden: bool
-    status: str  # a rung of the ladder, or "passed"
+    status: Status
     message: str = ""
     printed: str = ""
 
     @property
     def passed(self) -> bool:
-        return self.status == "passed"
+        return self.status == Status.PASSED
 
 
 @dataclass
@@ -37,12 +43,13 @@ class ExerciseResult:
     fault: str = ""  # the staff's checks failed, so there is no score
 
     # Hidden until publication
-    status: str = "passed"  # or the rung of the first failure
+    status: Status = Status.NOT_RUN  # that of the first failure
     score: float = 0.0
     hints: dict[str, str] = field(default_factory=dict)
     hidden_notes: list[str] = field(default_factory=list)
     put_right: list[str] = field(default_factory=list)  # helpers whose references earned the score
     fingerprint: str = ""  # equal for answers that return the same wrong values
+    stopped: str = ""  # why the worker was ended, in words that follow the exercise's name
 
     @property
     def points(self) -> float:
@@ -61,6 +68,7 @@ class Result:
     notes: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)  # for staff only: why a person should look
     confinement: str = ""
+    exposure: str = ""  # for staff only: what the confinement left open
 
     @property
     def score(self) -> float:

@@ -1,11 +1,13 @@
 """One student's code, ready to be graded."""
 
 import ast
+import importlib.util
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from cpsy_core.checking.notebook import Cell
-from cpsy_core.checking.statements import Statement, parse_cell
+from autograder.errors import StaffError, not_installed
+from cpsy_check.reading.cells import Cell
+from cpsy_check.reading.statements import Statement, parse_cell
 
 
 @dataclass(frozen=True)
@@ -33,4 +35,11 @@ def libraries(statements: Iterable[Statement], modules: dict[str, str], packages
             for node in ast.walk(statement.node):
                 if isinstance(node, ast.Attribute) and getattr(node.value, "id", "") in packages:
                     names.add(ast.unparse(node))
-    return sorted(name for name in names if name.partition(".")[0] in (*packages, "cpsy_core"))
+    return sorted(name for name in names if name.partition(".")[0] in packages)
+
+
+def require_installed(modules: Iterable[str]) -> None:
+    """A library that the course allows and this machine lacks is the staff's fault."""
+    for package in sorted({name.partition(".")[0] for name in modules}):
+        if not importlib.util.find_spec(package):
+            raise StaffError(not_installed(package))

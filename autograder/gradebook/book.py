@@ -14,13 +14,14 @@ from filelock import FileLock, Timeout
 from pydantic import TypeAdapter
 
 from autograder.errors import StaffError
+from autograder.formats import GRADEBOOK
 from autograder.grade.key import Question
 from autograder.grade.record import Result
 from autograder.gradebook.lateness import Policy
 from autograder.intake.people import Student
 from autograder.intake.roster import Roster
+from cpsy_check.formats import UnknownFormat
 
-FORMAT = 1
 WAIT = 10  # seconds, for another TA's command
 OUTPUTS = ("grades.csv", "report.html", "canvas.csv", "feedback.zip", "students", "formgrader")
 Kind = TypeVar("Kind")
@@ -234,15 +235,14 @@ class Book:
 
     def _write(self, path: Path, record: Any, sync: bool = False) -> None:
         fields = ADAPTERS[type(record)].dump_python(record)
-        text = json.dumps({"format": FORMAT, **fields}, default=datetime.isoformat)
+        text = json.dumps(GRADEBOOK.stamped(fields), default=datetime.isoformat)
         self.write(path, text.encode(), sync)
 
     def _read(self, path: Path, kind: type[Kind]) -> Kind | None:
         try:
-            fields = json.loads(path.read_bytes())
-            if (found := fields["format"]) != FORMAT:
-                raise StaffError(f"{path} has format {found}, and this cpsy reads format {FORMAT}.")
-            return ADAPTERS[kind].validate_python(fields)
+            return ADAPTERS[kind].validate_python(GRADEBOOK.upgraded(json.loads(path.read_bytes())))
+        except UnknownFormat as error:
+            raise StaffError(f"{path} {error}") from None
         except (FileNotFoundError, NotADirectoryError):
             return None
         except (ValueError, KeyError, TypeError):

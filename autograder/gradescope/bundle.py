@@ -6,9 +6,16 @@ from pathlib import Path
 from autograder.course.keys import answer_key
 from autograder.course.model import ENGINE, Assignment
 from autograder.gradescope.run import KEY, SETTINGS
+from autograder.release.wheel import shipped_code
 
 TEMPLATES = Path(__file__).parent / "templates"
-ENGINE_PACKAGES = ["python=3.12.15", "pip", "ipython=9.17.1", "psutil=7.2.2"]
+ENGINE_PACKAGES = [
+    "python=3.13.15",
+    "pip",
+    "ipython=9.17.1",
+    "libseccomp=2.6.0",
+    "psutil=7.2.2",
+]  # Colab's Python
 NUMPY = "numpy=2.5.4"
 
 
@@ -22,6 +29,7 @@ def gradescope_files(assignment: Assignment) -> dict[str, bytes]:
         "limits": vars(key.limits),
         "preload": key.preload,
         "probes": key.probes,
+        "library": key.library,
     }
     # read_text, because git on Windows may have changed the line ends.
     files = {name: (TEMPLATES / name).read_text("utf-8").encode() for name in ("setup.sh", "run_autograder")}
@@ -29,9 +37,10 @@ def gradescope_files(assignment: Assignment) -> dict[str, bytes]:
     files["environment.yml"] = _environment(packages).encode()
     files[KEY] = key.to_bytes()
     files[SETTINGS] = json.dumps(run_settings).encode()
-    for package in (ENGINE, ENGINE.parent / "cpsy_core"):
-        for path in sorted(package.rglob("*.py")):
-            files[f"engine/{path.relative_to(package.parent).as_posix()}"] = path.read_bytes()
+    staff = {
+        path.relative_to(ENGINE.parent).as_posix(): path.read_bytes() for path in sorted(ENGINE.rglob("*.py"))
+    }
+    files |= {f"engine/{name}": data for name, data in (staff | shipped_code(assignment.course)).items()}
     return files
 
 

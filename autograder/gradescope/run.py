@@ -26,7 +26,9 @@ def grade(source: Path, root: Path) -> None:
 
     secrets = [source / "private", root / "submission", root / "results"]
     deadline = start + settings["seconds"] * STOP_STUDENT_CODE
-    with Sandbox(Limits(**settings["limits"]), secrets, deadline) as sandbox:
+    with Sandbox(
+        Limits(**settings["limits"]), secrets, deadline, library=_library(source, settings["library"])
+    ) as sandbox:
         sandbox.preload(settings["preload"], settings["probes"])
         from autograder.grade.key import AnswerKey
         from autograder.gradescope.submission import results
@@ -45,8 +47,12 @@ def check(source: Path) -> None:
     key = AnswerKey.from_bytes((source / KEY).read_bytes())
     for package in ("IPython", "autograder.gradescope.submission", *key.packages):
         importlib.import_module(package)
-    with Sandbox(key.limits, [source / "private"]) as sandbox:
+    with Sandbox(key.limits, [source / "private"], library=_library(source, key.library)) as sandbox:
         print(f"Ready to grade {key.assignment}, with {sandbox.confinement}.")
+
+
+def _library(source: Path, name: str) -> Path | None:
+    return (source / "engine" / name).resolve() if name else None
 
 
 if __name__ == "__main__":

@@ -12,8 +12,8 @@ from autograder.intake.choose import read_work
 from autograder.report import results_json
 from autograder.report.additions import add_lateness_and_answers
 from autograder.sandbox.pool import Sandbox
-from cpsy_core.checking.notebook import Unreadable
-from cpsy_core.checking.written import find_answers
+from cpsy_check.reading.cells import Unreadable
+from cpsy_check.reading.written import find_answers
 
 
 def results(key: AnswerKey, sandbox: Sandbox, root: Path, settings: dict[str, Any]) -> dict[str, Any]:
@@ -26,7 +26,7 @@ def results(key: AnswerKey, sandbox: Sandbox, root: Path, settings: dict[str, An
     except Unreadable as problem:
         result, questions, answers = grader.unreadable(str(problem)), [], {}
     late = _lateness(settings, root / "submission_metadata.json", result.flags)
-    print(f"Confinement: {result.confinement}.", *result.flags, sep="\n")  # only staff see this
+    print(f"Confinement: {sandbox.confinement}.", *result.flags, sep="\n")  # only staff see this
     document = results_json.results(result, key.hidden_visibility)
     document = add_lateness_and_answers(document, late, questions, answers, key.hidden_visibility)
     return document | {"extra_data": {"needs_staff": bool(result.flags)}}

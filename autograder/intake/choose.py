@@ -11,9 +11,10 @@ from pathlib import Path, PurePosixPath
 from autograder.grade.key import AnswerKey
 from autograder.grade.work import Work
 from autograder.intake.files import File, Upload, read_upload
-from cpsy_core.checking.notebook import REMEDY, Cell, Unreadable, decode_script, read_notebook, read_script
-from cpsy_core.checking.plan import make_plan
-from cpsy_core.checking.program import Program
+from cpsy_check.reading.cells import REMEDY, Cell, Unreadable, decode_script, read_notebook, read_script
+from cpsy_check.reading.plan import make_plan
+from cpsy_check.reading.program import Program
+from cpsy_check.verdict import Status
 
 MAX_CANDIDATES = 100
 SCRIPT_NAME = re.compile(r"\.py(\.txt)?$", re.I)
@@ -34,11 +35,11 @@ class Candidate:
         return {
             name: "\n".join(ast.dump(statement.node) for statement in plan.statements)
             for name, plan in plans.items()
-            if plan.status not in ("missing", "not_started")
+            if plan.status not in (Status.MISSING, Status.NOT_STARTED)
         }
 
     def mentions(self, names: Sequence[str]) -> bool:
-        return any(make_plan(self.program, name).status != "missing" for name in names)
+        return any(make_plan(self.program, name).status != Status.MISSING for name in names)
 
 
 def read_work(paths: Sequence[Path], key: AnswerKey) -> Work:
@@ -132,7 +133,7 @@ def _why_nothing(candidates: Sequence[Candidate], problems: Sequence[str], key: 
             return f"{each.file.name} is the notebook of another assignment, {other}. Submit {key.assignment}.ipynb."
     notebooks = [each for each in candidates if each.is_notebook]
     if problems and not notebooks:
-        return problems[0] if "ubmit" in problems[0] else f"{problems[0]} {REMEDY}"
+        return problems[0]
     if not any(each.file.data.strip() for each in candidates):
         return f"The submission is empty: it holds no notebook. {REMEDY}"
     return (

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from cpsy_core.checking.notebook import Unreadable, printable
+from cpsy_check.reading.cells import REMEDY, Unreadable, printable
 
 MB = 2**20
 MAX_FILE = 100 * MB  # also Gradescope's limit
@@ -17,7 +17,16 @@ MAX_TOTAL = 200 * MB
 MAX_FILES = 2000
 MAX_ZIP_DEPTH = 3
 MAX_FOLDER_DEPTH = 16
-LITTER = {"__MACOSX", "__pycache__", "site-packages", "node_modules", "cpsy_core", "Thumbs.db", "desktop.ini"}
+LITTER = {
+    "__MACOSX",
+    "__pycache__",
+    "site-packages",
+    "node_modules",
+    "cpsy_check",
+    "cpsy_core",
+    "Thumbs.db",
+    "desktop.ini",
+}
 NEVER_CODE = {
     *(".whl", ".npy", ".npz", ".mat", ".pt", ".pth", ".safetensors", ".pkl", ".csv"),
     *(".png", ".jpg", ".jpeg", ".gif", ".svg", ".mp4", ".docx", ".xlsx", ".pptx"),
@@ -70,7 +79,7 @@ class Upload:
                 elif file.is_file() and self._admit(name, file.stat().st_size):
                     self.add_bytes(name, file.read_bytes())
             except OSError as error:
-                self.passed_over.append(f"{name} could not be opened: {error.strerror}.")
+                self.passed_over.append(f"{name} could not be opened: {error.strerror}. {REMEDY}")
 
     def add_bytes(self, name: str, data: bytes, depth: int = 0) -> None:
         if not data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
@@ -107,7 +116,7 @@ class Upload:
         if self._count > MAX_FILES:
             raise _too_many()
         if PurePosixPath(name).suffix.lower() in NEVER_CODE:
-            self.passed_over.append(f"{name} is not a notebook.")
+            self.passed_over.append(f"{name} is not a notebook. {REMEDY}")
             return False
         if size > MAX_FILE:
             why = f"{name} is past the limit of {MAX_FILE // MB} MB for one file. {SMALLER}"

@@ -22,7 +22,7 @@ def hand_out_helpers(
 ) -> list[str]:
     """Give each file the sibling scripts that it imports, if they define no exercise. Returns their stems."""
     # One student's numpy.py must not become everyone's.
-    libraries = {*packages, *sys.stdlib_module_names, "cpsy_core", "otter"}
+    libraries = {*packages, *sys.stdlib_module_names, "cpsy_check", "otter"}
     scripts = {
         name: each.files[0]
         for name, each in by_stem.items()

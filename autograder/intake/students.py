@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 
 from autograder.errors import StaffError
-from autograder.intake import canvas, exports, scripts
+from autograder.intake import canvas, scripts, timed_downloads
 from autograder.intake.files import ZIP_ERRORS
 from autograder.intake.people import Student, Submission
 from autograder.intake.tree import InZip, Node, OnDisk, child, shown, stem, zip_tree
@@ -87,20 +87,20 @@ class Finder:
 
     def _is_export(self, folder: Node) -> bool:
         trees = filter(None, [folder, child(folder, "submitted")])
-        is_gradescope = bool(child(folder, exports.METADATA))
-        return is_gradescope or any(exports.is_nbgrader(tree, self.assignment) for tree in trees)
+        is_gradescope = bool(child(folder, timed_downloads.METADATA))
+        return is_gradescope or any(timed_downloads.is_nbgrader(tree, self.assignment) for tree in trees)
 
     def _class(self, folder: Node, layout: str) -> list[Submission]:
         nodes = [node for node in folder.children() if not self._is_ignored(node)]
         for node in nodes:
-            is_export = len(nodes) == 1 and child(node, exports.METADATA)
-            if is_export or (node.name == "submitted" and exports.is_nbgrader(node, self.assignment)):
+            is_export = len(nodes) == 1 and child(node, timed_downloads.METADATA)
+            if is_export or (node.name == "submitted" and timed_downloads.is_nbgrader(node, self.assignment)):
                 return self._class(node, layout)
-        if metadata := child(folder, exports.METADATA):
+        if metadata := child(folder, timed_downloads.METADATA):
             self.notes.append(f"Read {folder.name} as Gradescope's export.")
-            return exports.from_gradescope(nodes, metadata)
-        if exports.is_nbgrader(folder, self.assignment):
-            submissions, others = exports.from_nbgrader(nodes, self.assignment)
+            return timed_downloads.from_gradescope(nodes, metadata)
+        if timed_downloads.is_nbgrader(folder, self.assignment):
+            submissions, others = timed_downloads.from_nbgrader(nodes, self.assignment)
             names = ", ".join(node.name for node in others)
             without = f" Without this assignment: {names}." if others else ""
             self.notes.append(f"Read {folder.name} as nbgrader's tree.{without}")

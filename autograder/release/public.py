@@ -6,10 +6,10 @@ from typing import Any
 
 from autograder.course.keys import answer_key
 from autograder.course.model import Assignment
-from cpsy_core.checking.compare import same
-from cpsy_core.checking.frozen import Check, FrozenCase, Outcome
-from cpsy_core.checking.ladder import judge
-from cpsy_core.notebook.public import PublicChecks
+from cpsy_check.cases import Check, FrozenCase, Outcome
+from cpsy_check.judging.ladder import judge
+from cpsy_check.notebook.public import PublicChecks
+from cpsy_check.values.compare import same
 
 INPUT_RTOL, INPUT_ATOL = 1e-5, 1e-7  # inputs are computed too, some in float32
 

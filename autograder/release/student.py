@@ -7,8 +7,8 @@ from autograder.course.model import Assignment
 from autograder.release.public import differences, public_checks
 from autograder.release.starter import starter, to_bytes
 from autograder.release.wheel import student_wheel
-from cpsy_core.checking import plain
-from cpsy_core.notebook.public import FILE_NAME
+from cpsy_check.notebook.public import FILE_NAME
+from cpsy_check.values import plain
 
 # Bytes of public checks per assignment. Every Colab session fetches those of the whole course.
 BUDGET = 500_000

@@ -7,9 +7,11 @@ from datetime import datetime
 
 from autograder.grade.record import ExerciseResult
 from autograder.gradebook.book import Run
-from autograder.gradebook.standing import ADJUSTMENT, Standing
+from autograder.gradebook.final_grade import ADJUSTMENT, FinalGrade
 from autograder.intake.people import Student
 from autograder.report.wording import level, number
+from autograder.sandbox.limits import Protection
+from cpsy_check.verdict import Status
 
 BINS = 10
 
@@ -50,34 +52,34 @@ class Overview:
     run: Run
     rows: list[Row] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
-    confinements: set[str] = field(default_factory=set)
+    confinements: set[Protection] = field(default_factory=set)
     in_canvas: int = 0
     _mistakes: dict[tuple[str, str], Cluster] = field(default_factory=dict)
     _unexplained: dict[tuple[str, str], Cluster] = field(default_factory=dict)
 
-    def add(self, standing: Standing, folder: str) -> None:
-        result = standing.graded.result
+    def add(self, final: FinalGrade, folder: str) -> None:
+        result = final.graded.result
         row = Row(
-            standing.student,
+            final.student,
             folder,
-            standing.scores,
-            standing.written,
+            final.scores,
+            final.written,
             result.score if result.complete else None,
-            standing.code,
-            standing.marked(ADJUSTMENT),
-            standing.submitted,
-            standing.due,
-            standing.waived,
-            standing.late.days,
-            standing.penalty,
-            standing.total,
-            standing.unmarked,
-            [] if result.problem else standing.blank,
-            [name for name in standing.scores if standing.marked(name) is not None],
-            standing.flags,
+            final.code,
+            final.marked(ADJUSTMENT),
+            final.submitted,
+            final.due,
+            final.waived,
+            final.late.days,
+            final.penalty,
+            final.total,
+            final.unmarked,
+            [] if result.problem else final.blank,
+            [name for name in final.scores if final.marked(name) is not None],
+            final.flags,
         )
         self.rows.append(row)
-        self.confinements.add(result.confinement)
+        self.confinements.add(Protection(result.confinement, result.exposure))
         for exercise in result.exercises:
             self._cluster(exercise, row)
 
@@ -85,7 +87,7 @@ class Overview:
         name = exercise.name
         for title, hint in exercise.hints.items():
             self._mistakes.setdefault((name, title), Cluster(name, title, hint)).rows.append(row)
-        answered = exercise.status not in ("stopped", "not_started", "fault")
+        answered = exercise.status not in (Status.STOPPED, Status.NOT_STARTED, Status.FAULT)
         if answered and exercise.fingerprint and not exercise.hints:
             message = next((case.message for case in exercise.cases if not case.passed), "")
             example = Cluster(name, message[:400], exercise.code[:3000])

@@ -9,13 +9,13 @@ from urllib.parse import quote
 import jinja2
 from markupsafe import Markup, escape
 
-from autograder.gradebook.standing import ADJUSTMENT, Standing, mark_key
+from autograder.gradebook.final_grade import ADJUSTMENT, FinalGrade, mark_key
 from autograder.report.overview import Overview
 from autograder.report.wording import NOT_YOUR_FAULT, follow_through_note, level, points
 
 
-def feedback(standing: Standing) -> bytes:
-    return _render("feedback.html", standing=standing, run=standing.run, result=standing.graded.result)
+def feedback(final: FinalGrade) -> bytes:
+    return _render("feedback.html", final=final, run=final.run, result=final.graded.result)
 
 
 def report(overview: Overview) -> bytes:

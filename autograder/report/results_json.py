@@ -41,7 +41,7 @@ def _summary(result: Result) -> str:
         [
             f"Graded {result.file}. {passing} of {len(result.exercises)} exercises pass their public cases.",
             *result.notes,
-            f"Your code ran in {result.confinement.partition('. NOT')[0]}.",
+            f"Your code ran in {result.confinement}.",
         ]
     )
 

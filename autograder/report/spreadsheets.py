@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from autograder.errors import StaffError
-from autograder.gradebook.standing import written_item
+from autograder.gradebook.final_grade import written_item
 from autograder.intake.people import squashed
 from autograder.intake.roster import CANVAS_COLUMN
 from autograder.report.overview import Overview

@@ -70,8 +70,8 @@ def show_run(overview: Overview, graded: int, found: int, departed: Sequence[str
             say(f"  {move.student}, {move.exercise}: {change} ({move.cause})")
     unchanged = f", and kept {found - graded} unchanged" if graded < found else ""
     say("", f"Graded {graded} submission{'' if graded == 1 else 's'}{unchanged}.")
-    for confinement in sorted(overview.confinements):
-        say(f"Student code ran in {confinement}.", style="red" if "NOT protected" in confinement else "")
+    for confinement in sorted(overview.confinements, key=str):
+        say(f"Student code ran in {confinement}.", style="red" if confinement.lacking else "")
     if departed:
         say(
             f"No longer in the grades, as they are not among these submissions: {', '.join(departed)}. "
@@ -94,7 +94,7 @@ def show_files(overview: Overview, out: Path) -> None:
         command = f"cpsy formgrader {out}"
         say(f"Written answers that count as 0 until they are marked: {overview.unmarked}. Run `{command}`.")
     if not overview.complete:
-        say("Some totals are blank, because the grader failed. Mend the cause and grade again.", style="red")
+        say("Some totals are blank, because the grader failed. Fix the cause and grade again.", style="red")
     say(
         f"Report:   {out / 'report.html'}",
         f"Grades:   {out / 'grades.csv'}",

@@ -1,14 +1,11 @@
 """Sentences and numbers that more than one report shows."""
 
 from autograder.grade.record import ExerciseResult
+from autograder.grade.record import number as number
 
 NOT_YOUR_FAULT = (
     "This exercise has no score yet: the fault is the grader's, not yours. Please tell the staff."
 )
-
-
-def number(value: float) -> float:
-    return round(value, 4) + 0.0  # never -0.0
 
 
 def hundredths(value: float) -> float:

@@ -8,19 +8,26 @@ from pathlib import Path
 
 import numpy as np
 
-import cpsy_core
+import cpsy_check
 from autograder.sandbox import layers
 from autograder.sandbox.layers import Layer
-from autograder.sandbox.limits import Limits
+from autograder.sandbox.limits import Limits, Protection
 
 
 class Confinement:
-    def __init__(self, wanted: Collection[str], limits: Limits, secrets: Sequence[Path], folder: str) -> None:
+    def __init__(
+        self,
+        wanted: Collection[str],
+        limits: Limits,
+        secrets: Sequence[Path],
+        folder: str,
+        library: Path | None = None,
+    ) -> None:
         self._folder = folder
         self._layers: dict[str, Layer] = {}
         if "landlock" in wanted:
             with suppress(Exception):  # no such kernel feature, or no binding
-                self._try("Landlock", layers.landlock(secrets))
+                self._try("Landlock", layers.landlock(secrets, library))
         if "user" in wanted and os.geteuid() == 0:
             own_user = self._try("an unprivileged user", layers.unprivileged_user, first=True)
             own_user = own_user or self._try("root without capabilities", layers.powerless_root, first=True)
@@ -30,9 +37,11 @@ class Confinement:
             with suppress(Exception):
                 self._try("seccomp", layers.seccomp())
         self._limit = layers.resource_limits(limits, own_user)
-        self.description = f"forked workers, confined by {', '.join([*self._layers, 'resource limits'])}"
-        if any(self._succeeds(self._layers, sample.read_bytes) for sample in _samples(secrets)):
-            self.description += ". NOT protected: student code can read the course's files or the submissions"
+        is_open = any(self._succeeds(self._layers, sample.read_bytes) for sample in _samples(secrets))
+        self.protection = Protection(
+            f"forked workers, confined by {', '.join([*self._layers, 'resource limits'])}",
+            "student code can read the course's files or the submissions" if is_open else "",
+        )
 
     def apply(self, scratch: str) -> None:
         self._limit(scratch)
@@ -60,7 +69,7 @@ class Confinement:
 
 
 def _can_still_work() -> None:
-    for module in (os, np, cpsy_core):
+    for module in (os, np, cpsy_check):
         Path(str(module.__file__)).read_bytes()
     (Path.cwd() / "trial").touch()
 

@@ -1,5 +1,6 @@
 """Two ways to start a worker: fork a warm server (Linux), or start a new interpreter (anywhere)."""
 
+import json
 import multiprocessing.connection
 import os
 import signal
@@ -17,7 +18,7 @@ import psutil
 
 from autograder.errors import StaffError
 from autograder.sandbox import wire
-from autograder.sandbox.limits import Limits
+from autograder.sandbox.limits import Limits, Protection
 
 ONE_THREAD = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"]
 INHERITED = ["SYSTEMROOT", "LD_LIBRARY_PATH"]  # without which some interpreters do not start
@@ -68,6 +69,7 @@ class ForkLauncher:
         limits: Limits,
         secrets: Sequence[Path],
         is_batch: bool,
+        library: Path | None = None,
     ) -> None:
         self._lock = threading.Lock()
         self._channel, theirs = socket.socketpair()
@@ -78,9 +80,9 @@ class ForkLauncher:
                 "autograder.sandbox.server", "main", home, HUGE_HEAP if is_batch else {}, **streams
             )
         self._link = multiprocessing.connection.Connection(os.dup(self._channel.fileno()))
-        self._description = ""
+        self._protection: Protection | None = None
         self._loaded: set[str] = set()
-        self._tell(folder, list(layers), limits, list(secrets), is_batch)
+        self._tell(folder, list(layers), limits, list(secrets), is_batch, library)
 
     @contextmanager
     def _talking(self) -> Iterator[None]:
@@ -103,9 +105,8 @@ class ForkLauncher:
             return self._link.recv_bytes().decode()
 
     @property
-    def description(self) -> str:
-        self._description = self._description or self._ask("describe")
-        return self._description
+    def protection(self) -> Protection:
+        return self._protection or self.wait_until_ready()
 
     def preload(self, trusted: Sequence[str], asked: Sequence[str] = (), probes: Sequence[str] = ()) -> None:
         """Returns at once. The server answers no later request until it has done this."""
@@ -113,8 +114,9 @@ class ForkLauncher:
             self._tell("preload", list(trusted), list(asked), list(probes))
             self._loaded |= {*trusted, *asked}
 
-    def wait_until_ready(self) -> None:
-        self._description = self._ask("describe")
+    def wait_until_ready(self) -> Protection:
+        self._protection = Protection(**json.loads(self._ask("describe")))
+        return self._protection
 
     def launch(self, scratch: str, trusted: Sequence[str], asked: Sequence[str]) -> Launched:
         self.preload(trusted, asked)
@@ -145,13 +147,13 @@ class ForkLauncher:
 
 
 class SpawnLauncher:
-    description = (
-        "spawned workers with a clean environment and watched limits. "
-        "NOT protected: student code can read and write what you can, and use the network"
+    protection = Protection(
+        "spawned workers with a clean environment and watched limits",
+        "student code can read and write what you can, and use the network",
     )
 
-    def __init__(self, home: str) -> None:
-        self._home = home
+    def __init__(self, home: str, library: Path | None = None) -> None:
+        self._home, self._library = home, library
 
     def preload(self, trusted: Sequence[str], asked: Sequence[str] = (), probes: Sequence[str] = ()) -> None:
         """Each worker has to import for itself."""
@@ -163,7 +165,7 @@ class SpawnLauncher:
         streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
         child = _start("autograder.sandbox.serving", "serve_spawned", self._home, {}, **streams)
         assert child.stdin and child.stdout
-        wire.send_request(child.stdin, scratch, list(trusted), list(asked))
+        wire.send_request(child.stdin, scratch, self._library, list(trusted), list(asked))
 
         def end() -> int:
             with suppress(psutil.Error):

@@ -93,12 +93,12 @@ def powerless_root(scratch: str) -> None:
         raise OSError(ctypes.get_errno(), "capset failed")
 
 
-def landlock(secrets: Sequence[Path]) -> Layer:
+def landlock(secrets: Sequence[Path], library: Path | None = None) -> Layer:
     """Files outside the libraries and the scratch folder, TCP, and signals to other processes."""
     from py_landlock import AccessFs, Landlock
 
     rules = Landlock(strict=False).add_path_rule(os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE)
-    for root in library_roots():
+    for root in library_roots(library):
         if root.is_dir():
             rules.add_path_rule(root, access=AccessFs.READ_DIR)
         rules.add_path_rule(*carved(root, secrets), access=AccessFs.READ_FILE | AccessFs.EXECUTE)

@@ -12,3 +12,12 @@ class Limits:
     memory_mb: int = 320  # with torch loaded, this fits Gradescope's smallest container
     processes: int = 8
     written_mb: int = 32
+
+
+@dataclass(frozen=True)
+class Protection:
+    given: str  # follows "Student code ran in"
+    lacking: str = ""  # what student code can still do
+
+    def __str__(self) -> str:
+        return f"{self.given}. NOT protected: {self.lacking}" if self.lacking else self.given

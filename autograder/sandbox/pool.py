@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Self
 from autograder.errors import StaffError
 from autograder.sandbox import scratch
 from autograder.sandbox.launchers import ForkLauncher, SpawnLauncher
-from autograder.sandbox.limits import Limits
+from autograder.sandbox.limits import Limits, Protection
 
 if TYPE_CHECKING:
     from autograder.sandbox.worker import Worker
@@ -26,7 +26,7 @@ OUT_OF_TIME = "The run as a whole reached its time limit before this exercise wa
 
 
 class Sandbox:
-    """`secrets` are kept from workers even where they lie among the libraries.
+    """`secrets` are kept from workers even where they lie among the libraries. `library` is the course's.
 
     After `deadline`, a time.monotonic(), no student code runs. `is_batch` makes the start slower and each fork
     quicker. CPSY_SANDBOX_WITHOUT lists what to do without, to rehearse another machine: any of user,
@@ -39,6 +39,7 @@ class Sandbox:
         secrets: Sequence[Path] = (),
         deadline: float = float("inf"),
         is_batch: bool = False,
+        library: Path | None = None,
     ) -> None:
         without = set(os.environ.get("CPSY_SANDBOX_WITHOUT", "").replace(",", " ").split())
         if unknown := without - {*LAYERS, "fork"}:
@@ -54,17 +55,21 @@ class Sandbox:
         if sys.platform == "linux" and "fork" not in without:
             layers = [layer for layer in LAYERS if layer not in without]
             resolved = [secret.resolve() for secret in secrets]
-            self._launcher = ForkLauncher(self._folder, home, layers, limits, resolved, is_batch)
+            self._launcher = ForkLauncher(self._folder, home, layers, limits, resolved, is_batch, library)
         else:
-            self._launcher = SpawnLauncher(home)
+            self._launcher = SpawnLauncher(home, library)
         self._workers: set[Worker] = set()
         self._closing = threading.Event()
         self._watcher = threading.Thread(target=self._watch, daemon=True)
         self._watcher.start()
 
     @property
+    def protection(self) -> Protection:
+        return self._launcher.protection
+
+    @property
     def confinement(self) -> str:
-        return self._launcher.description
+        return str(self.protection)
 
     def preload(self, trusted: Sequence[str], probes: Sequence[str] = ()) -> None:
         """Begin to load these modules and probes for all later workers."""

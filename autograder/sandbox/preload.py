@@ -6,11 +6,21 @@ import importlib
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
+from pathlib import Path
 
-from cpsy_core.checking.calling import staff_function
+from autograder.sandbox.library import import_library
+from cpsy_check.cases import staff_function
 
 # Submodules that their package neither imports nor lists.
 UNLISTED = {"matplotlib.pyplot", "tqdm.auto"}
+_course_library: set[str] = set()  # every part of which is the staff's own
+
+
+def preload_library(folder: Path | None) -> None:
+    if folder:
+        _course_library.add(folder.name)
+        with suppress(Exception):  # an answer that needs it meets the same error
+            import_library(folder)
 
 
 def preload(trusted: Iterable[str], asked: Iterable[str], probes: Iterable[str] = ()) -> None:
@@ -23,7 +33,7 @@ def preload(trusted: Iterable[str], asked: Iterable[str], probes: Iterable[str] 
         _import(package)
         if parts and package in sys.modules and not parts[0].startswith("_"):
             module = f"{package}.{parts[0]}"
-            if package == "cpsy_core" or module in UNLISTED or parts[0] in dir(sys.modules[package]):
+            if package in _course_library or module in UNLISTED or parts[0] in dir(sys.modules[package]):
                 _import(module)
     for probe in probes:
         with suppress(Exception):

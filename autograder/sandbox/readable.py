@@ -4,7 +4,8 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from cpsy_core.resources import PACKAGE
+import cpsy_check
+from autograder.sandbox.library import data_folder
 
 SYSTEM = [
     *("/usr/lib", "/usr/lib64", "/usr/bin", "/usr/local/lib", "/lib", "/lib64", "/bin"),
@@ -14,12 +15,13 @@ SYSTEM = [
 ]
 
 
-def library_roots() -> list[Path]:
+def library_roots(library: Path | None = None) -> list[Path]:
     # Not all of sys.path: an editable install puts the checkout there, and so the solutions.
     roots = [Path(entry) for entry in sys.path if Path(entry).name in ("site-packages", "dist-packages")]
     for prefix in (sys.prefix, sys.base_prefix):
         roots += [Path(prefix, part) for part in ("lib", "lib64", "bin", "pyvenv.cfg")]
-    found = {root.resolve() for root in (*roots, PACKAGE, *map(Path, SYSTEM)) if root.exists()}
+    roots += [Path(cpsy_check.__file__).parent, *([library, data_folder(library)] if library else [])]
+    found = {root.resolve() for root in (*roots, *map(Path, SYSTEM)) if root.exists()}
     return sorted(found)
 
 

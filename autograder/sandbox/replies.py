@@ -1,9 +1,9 @@
 """A worker's replies: an outcome's fields, as plain data, less those that are blank."""
 
-from cpsy_core.checking import plain
-from cpsy_core.checking.calling import MAX_TEXT
-from cpsy_core.checking.frozen import Outcome
-from cpsy_core.checking.notebook import printable
+from cpsy_check.cases import Outcome
+from cpsy_check.reading.cells import printable
+from cpsy_check.running.calling import MAX_TEXT
+from cpsy_check.values import plain
 
 DETAILS = {
     "error": str,

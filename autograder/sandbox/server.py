@@ -4,6 +4,7 @@ multiprocessing's own fork server would copy the judge's environment, fix its mo
 and leave a worker's orphans running.
 """
 
+import json
 import os
 import signal
 import socket
@@ -18,7 +19,7 @@ import psutil
 from autograder.sandbox import huge_pages, scratch, serving
 from autograder.sandbox.confinement import Confinement
 from autograder.sandbox.layers import PR_SET_CHILD_SUBREAPER, PR_SET_PDEATHSIG, PR_SET_THP_DISABLE, prctl
-from autograder.sandbox.preload import preload
+from autograder.sandbox.preload import preload, preload_library
 
 
 def main() -> None:
@@ -26,15 +27,16 @@ def main() -> None:
     channel = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     judge = Connection(os.dup(channel.fileno()))
-    folder, wanted, limits, secrets, is_batch = judge.recv()
+    folder, wanted, limits, secrets, is_batch, library = judge.recv()
     workers: set[int] = set()
     prctl(PR_SET_CHILD_SUBREAPER, 1)
     try:
-        confinement = Confinement(wanted, limits, secrets, folder)
+        confinement = Confinement(wanted, limits, secrets, folder, library)
+        preload_library(library)
         while True:
             match judge.recv():
                 case ["describe"]:
-                    judge.send_bytes(confinement.description.encode())
+                    judge.send_bytes(json.dumps(vars(confinement.protection)).encode())
                 case ["preload", trusted, asked, probes]:
                     preload(trusted, asked, probes)
                     if is_batch:

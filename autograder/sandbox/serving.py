@@ -14,9 +14,9 @@ import numpy as np
 
 from autograder.sandbox import replies, wire
 from autograder.sandbox.limits import MAX_REPLY
-from autograder.sandbox.preload import preload
-from cpsy_core.checking.frozen import Outcome
-from cpsy_core.checking.workspace import Workspace
+from autograder.sandbox.preload import preload, preload_library
+from cpsy_check.cases import Outcome
+from cpsy_check.running.workspace import Workspace
 
 WHERE_ARE_YOU = getattr(signal, "SIGUSR1", None)
 TOO_LARGE = replies.encode(Outcome(error="TooLarge"))
@@ -99,7 +99,8 @@ def serve_spawned() -> None:
     nothing = os.open(os.devnull, os.O_RDWR)
     for stream in (0, 1, 2):
         os.dup2(nothing, stream)
-    scratch, trusted, asked = wire.receive_request(requests)
+    scratch, library, trusted, asked = wire.receive_request(requests)
+    preload_library(library)
     preload(trusted, asked)
     move_into(scratch)
     serve(requests, pipe)

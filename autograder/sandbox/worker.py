@@ -15,9 +15,9 @@ from autograder.sandbox import replies, scratch, wire
 from autograder.sandbox.launchers import Launched
 from autograder.sandbox.limits import MAX_REPLY, Limits
 from autograder.sandbox.meter import Meter
-from cpsy_core.checking.calling import Arguments
-from cpsy_core.checking.frozen import Calling, Outcome
-from cpsy_core.checking.plain import NotPlain
+from cpsy_check.cases import Calling, Outcome
+from cpsy_check.running.calling import Arguments
+from cpsy_check.values.plain import NotPlain
 
 GRACE = 0.3  # seconds that a stuck worker gets to say which line it is on
 PATIENCE = 20  # times the limit, by the clock, before the machine is blamed

@@ -5,14 +5,13 @@ import sys
 from cpsy_core.data import settings
 from cpsy_core.data.files import DataUnavailable, fetch, local_copy, registry
 from cpsy_core.data.filters import ALEXNET_FIRST_LAYER, ALEXNET_WEIGHTS
+from cpsy_core.data.pretrained import weights_path
 
 
 def fetch_all() -> None:
     for name in registry().registry:
         if name != ALEXNET_WEIGHTS or not local_copy(ALEXNET_FIRST_LAYER):
             fetch(name)
-    from cpsy_core.networks import weights_path  # imports torch, so it waits until the rest is here
-
     weights_path()
 
 

@@ -10,7 +10,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import LogLocator, MaxNLocator
 from numpy.polynomial.polynomial import polyval
 
-from cpsy_core.generalization import NOISE_SD, sine
+from cpsy_core.helpers.generalization import NOISE_SD, sine
 from cpsy_core.plots.style import COLOURS, GREY, chance_line, log_axis, panels
 
 TRAINING, VALIDATION, TEST = COLOURS["blue"], COLOURS["green"], COLOURS["vermilion"]

@@ -6,10 +6,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
-from cpsy_core.generalization import NOISE_SD, sine
-from cpsy_core.moons import MoonNetworks
+from cpsy_core.helpers.generalization import NOISE_SD, sine
+from cpsy_core.helpers.moons import MoonNetworks
+from cpsy_core.helpers.regularization import ReadoutRun
 from cpsy_core.plots.style import COLOURS, DASHES, GREY, chance_line, panels
-from cpsy_core.regularization import ReadoutRun
 
 TRAINING, HELD_OUT, CHOSEN = COLOURS["blue"], COLOURS["vermilion"], COLOURS["green"]
 

@@ -1,19 +1,18 @@
-"""What all figures share: colours, panels, image grids, progress bars and sliders."""
+"""What all figures share: colours, panels, image grids, and sliders."""
 
 import math
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from tqdm import tqdm
 
-Item = TypeVar("Item")
+from cpsy_core.helpers.progress_bar import progress as progress
 
 
 class Palette(dict[str, str]):
@@ -117,12 +116,6 @@ def _channels_last(image: Any) -> np.ndarray:
     if array.ndim == 3 and array.shape[0] in (1, 3) and array.shape[2] not in (1, 3):
         array = np.moveaxis(array, 0, -1)
     return array[..., 0] if array.ndim == 3 and array.shape[2] == 1 else array
-
-
-def progress(iterable: Iterable[Item], description: str) -> Iterator[Item]:
-    """Loop with a progress bar that appears after half a second and vanishes when done."""
-    # Text, not a widget: a closed widget leaves a dead output in the saved notebook.
-    yield from tqdm(iterable, desc=description, leave=False, delay=0.5, mininterval=0.5, file=sys.stdout)
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
+from cpsy_core.helpers.training import Examples, Neuron
 from cpsy_core.plots.style import COLOURS, DASHES, GREY, chance_line, panels
-from cpsy_core.training import Examples, Neuron
 
 Curves = Mapping[str, ArrayLike]
 Paths = Mapping[str, np.ndarray]  # each is (steps + 1, 2): the weights at the start and after each step

@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from autograder.findings import Finding
-from cpsy_core import training
+from cpsy_core.helpers import training
 
 OTHER_EXAMPLES = "Other simulated examples, and another start."
 OTHER_RECORDINGS = "Other recordings, with eight categories in place of six."

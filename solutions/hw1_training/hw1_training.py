@@ -29,7 +29,8 @@ from scipy.optimize import minimize
 from torch import nn
 from torch.utils.data import DataLoader, TensorDataset
 
-from cpsy_core import data, networks, training
+from cpsy_core import data
+from cpsy_core.helpers import networks, training
 from cpsy_core.plots import Slider, explore, progress
 from cpsy_core.plots import training as plots
 

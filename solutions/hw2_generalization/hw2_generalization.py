@@ -29,7 +29,13 @@ from numpy.polynomial.polynomial import polyval
 from sklearn.feature_selection import SelectKBest
 
 from cpsy_core import data
-from cpsy_core.generalization import fit_readout, noisy_sine, one_useful_dimension, pixel_features, sine
+from cpsy_core.helpers.generalization import (
+    fit_readout,
+    noisy_sine,
+    one_useful_dimension,
+    pixel_features,
+    sine,
+)
 from cpsy_core.plots import Slider, explore, image_grid, progress
 from cpsy_core.plots import generalization as plots
 
@@ -834,7 +840,7 @@ def prototype_predict(examples: np.ndarray, labels: np.ndarray, queries: np.ndar
 # The networks take a minute or two the first time, and their responses are then saved.
 
 # %%
-from cpsy_core.networks import resnet18_features
+from cpsy_core.helpers.networks import resnet18_features
 
 pictured = data.pictured_recordings()
 views = {name: np.flatnonzero(pictured.objects == name) for name in np.unique(pictured.objects)}

@@ -25,12 +25,20 @@ from sklearn.model_selection import KFold, PredefinedSplit, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from cpsy_core import data, networks
-from cpsy_core.generalization import noisy_sine
-from cpsy_core.moons import MoonNetworks
+from cpsy_core import data
+from cpsy_core.helpers import networks
+from cpsy_core.helpers.generalization import noisy_sine
+from cpsy_core.helpers.moons import MoonNetworks
+from cpsy_core.helpers.regularization import (
+    after_steps,
+    flower,
+    inked,
+    powers,
+    train_on_digits,
+    train_readout,
+)
 from cpsy_core.plots import Slider, explore, image_grid, progress
 from cpsy_core.plots import regularization as plots
-from cpsy_core.regularization import after_steps, flower, inked, powers, train_on_digits, train_readout
 
 # %% [markdown]
 # ## 1. A penalty on the weights

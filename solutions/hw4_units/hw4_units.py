@@ -22,7 +22,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy import optimize, stats
 
-from cpsy_core import data, networks, units
+from cpsy_core import data
+from cpsy_core.helpers import networks, units
 from cpsy_core.plots import Slider, explore, progress
 from cpsy_core.plots import units as plots
 

@@ -29,8 +29,9 @@ import torch.nn.functional as F
 from torch import nn
 
 # %%
-from cpsy_core import data, networks
-from cpsy_core.convolution import (
+from cpsy_core import data
+from cpsy_core.helpers import networks
+from cpsy_core.helpers.convolution import (
     edge_filters,
     maps_inside,
     n_parameters,

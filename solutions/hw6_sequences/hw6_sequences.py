@@ -26,8 +26,9 @@ import torch
 from sklearn.metrics import root_mean_squared_error
 from torch import nn
 
-from cpsy_core import data, networks, sequences
-from cpsy_core.fitting import fit
+from cpsy_core import data
+from cpsy_core.helpers import networks, sequences
+from cpsy_core.helpers.fitting import fit
 from cpsy_core.plots import Slider, explore
 from cpsy_core.plots import sequences as plots
 

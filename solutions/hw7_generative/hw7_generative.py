@@ -24,8 +24,9 @@ import torch
 from sklearn.decomposition import PCA
 from torch import nn
 
-from cpsy_core import data, generative, networks
-from cpsy_core.fitting import fit
+from cpsy_core import data
+from cpsy_core.helpers import generative, networks
+from cpsy_core.helpers.fitting import fit
 from cpsy_core.plots import Slider, explore, progress
 from cpsy_core.plots import generative as plots
 

@@ -30,8 +30,8 @@ from torch import nn
 
 # %%
 from cpsy_core import data
-from cpsy_core.attention import convolutional_rival, jittered, rewired
-from cpsy_core.convolution import n_parameters, train_classifier
+from cpsy_core.helpers.attention import convolutional_rival, jittered, rewired
+from cpsy_core.helpers.convolution import n_parameters, train_classifier
 from cpsy_core.plots import Slider, explore, image_grid, progress
 from cpsy_core.plots import attention as plots
 

@@ -10,7 +10,9 @@ from matplotlib.cbook import get_sample_data
 from PIL import Image
 from torchvision.transforms import functional
 
-from cpsy_core import data, networks
+from cpsy_core import data
+from cpsy_core.data import pretrained
+from cpsy_core.helpers import networks
 
 IMAGES = np.random.default_rng(0).integers(0, 256, (18, 20, 24, 3), dtype=np.uint8)
 WEIGHTS = b"a small stand-in for the file of weights"
@@ -29,10 +31,10 @@ def hub(mock_host, tmp_path, monkeypatch):
     }.items():
         monkeypatch.setattr(huggingface_hub.constants, name, value)
     # Should the client come to build its addresses another way, stop before it reaches the real host.
-    assert huggingface_hub.hf_hub_url(networks.REPOSITORY, "file").startswith(mock_host.address)
-    monkeypatch.setattr(networks, "WEIGHTS_SHA256", digest)
-    mock_host.headers.update({"X-Repo-Commit": networks.REVISION, "ETag": digest})
-    mock_host.path = f"/{networks.REPOSITORY}/resolve/{networks.REVISION}/model.safetensors"
+    assert huggingface_hub.hf_hub_url(pretrained.REPOSITORY, "file").startswith(mock_host.address)
+    monkeypatch.setattr(pretrained, "WEIGHTS_SHA256", digest)
+    mock_host.headers.update({"X-Repo-Commit": pretrained.REVISION, "ETag": digest})
+    mock_host.path = f"/{pretrained.REPOSITORY}/resolve/{pretrained.REVISION}/model.safetensors"
     return mock_host
 
 

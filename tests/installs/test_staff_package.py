@@ -19,7 +19,7 @@ pytestmark = [
     pytest.mark.skipif(sys.platform != "linux", reason="Tests confinement too."),
 ]
 ROOT = Path(__file__).parents[2]
-SHIPPED = ["autograder", "cpsy_core", "solutions", "assignments", "datasets"]
+SHIPPED = ["autograder", "cpsy_check", "cpsy_core", "solutions", "assignments", "datasets"]
 
 
 def run(*command, cwd=None):

@@ -13,6 +13,15 @@ from tests.released import surface
 ROOT = Path(__file__).parents[2]
 PINNED = json.loads((Path(__file__).parent / "7270922/surface.json").read_bytes())
 
+# What differs on purpose, as docs/compatibility.md lists it. The first three still work by position.
+DIFFERENT = {
+    "autograder.gradebook.marking_notebook": ["marking_notebook"],
+    "autograder.report.overview": ["Overview.add"],
+    "autograder.report.pages": ["feedback"],
+    "autograder.sandbox.launchers": ["ForkLauncher.description"],
+    "cpsy_core.notebook.grader": ["CheckResult.__init__"],
+}
+
 
 def takes(function, old):
     """Whether every call that fitted the old parameters still fits."""
@@ -40,7 +49,8 @@ def broken(owner, definitions):
 
 @pytest.mark.parametrize("module", PINNED["modules"])
 def test_functions_and_classes(module):
-    assert list(broken(importlib.import_module(module), PINNED["modules"][module])) == []
+    problems = list(broken(importlib.import_module(module), PINNED["modules"][module]))
+    assert [problem.split()[0] for problem in problems] == DIFFERENT.get(module, []), problems
 
 
 def test_a_missing_name_or_a_changed_parameter_is_noticed():

@@ -12,9 +12,9 @@ from autograder.audit.run import audit
 from autograder.course import variants
 from autograder.findings.solved_run import run_solved
 from autograder.gradescope import rehearsal
-from autograder.release.bundles import verify, write_bundles
 from autograder.release.starter import solved, to_bytes
 from autograder.release.student import stale
+from autograder.workflows.bundle import verify, write_bundles
 from tests.references import course
 
 ASSIGNMENTS = course().assignments

@@ -14,7 +14,8 @@ from torch import nn
 from torch.optim import lr_scheduler
 from torch.utils.data import DataLoader, TensorDataset
 
-from cpsy_core import data, training
+from cpsy_core import data
+from cpsy_core.helpers import training
 from tests.references import reference
 
 hw1 = functools.partial(reference, "hw1_training")

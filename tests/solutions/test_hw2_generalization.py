@@ -17,7 +17,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from cpsy_core import data
-from cpsy_core.generalization import (
+from cpsy_core.helpers.generalization import (
     NOISE_SD,
     fit_readout,
     noisy_sine,
@@ -245,7 +245,7 @@ def test_choosing_sites_before_the_split_beats_chance_across_seeds(seed):
 @pytest.mark.notebook
 @pytest.mark.real_data
 def test_five_examples_suffice_in_it_and_a_trained_network_across_seeds():
-    from cpsy_core.networks import resnet18_features
+    from cpsy_core.helpers.networks import resnet18_features
 
     pictured = data.pictured_recordings()
     objects, images = pictured.objects, pictured.images

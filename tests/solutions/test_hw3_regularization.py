@@ -10,10 +10,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from torchvision.transforms import functional as transforms
 
-from cpsy_core import data, networks
-from cpsy_core.generalization import noisy_sine
-from cpsy_core.moons import MoonNetworks
-from cpsy_core.regularization import after_steps, inked, powers, train_on_digits, train_readout
+from cpsy_core import data
+from cpsy_core.helpers import networks
+from cpsy_core.helpers.generalization import noisy_sine
+from cpsy_core.helpers.moons import MoonNetworks
+from cpsy_core.helpers.regularization import after_steps, inked, powers, train_on_digits, train_readout
 from tests.references import reference
 
 LAMBDAS = np.array([30.0, 0.1, 300.0, 3.0])

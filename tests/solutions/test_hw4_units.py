@@ -8,7 +8,8 @@ from sklearn.metrics import r2_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from cpsy_core import data, units
+from cpsy_core import data
+from cpsy_core.helpers import units
 from tests.references import reference
 
 KEYS = ("amplitude", "x0", "y0", "sigma_x", "sigma_y", "frequency", "theta", "phase")

@@ -11,8 +11,15 @@ from sklearn.metrics import accuracy_score
 from torch import nn
 from torch.testing import assert_close
 
-from cpsy_core import data, networks
-from cpsy_core.convolution import maps_inside, n_parameters, occluded_probabilities, rotate, train_classifier
+from cpsy_core import data
+from cpsy_core.helpers import networks
+from cpsy_core.helpers.convolution import (
+    maps_inside,
+    n_parameters,
+    occluded_probabilities,
+    rotate,
+    train_classifier,
+)
 from tests.references import reference
 
 GEOMETRIES = list(itertools.product((1, 2, 3, 5), (1, 2, 3), (0, 1, 2)))

@@ -8,8 +8,9 @@ import torch
 from sklearn.linear_model import LinearRegression
 from torch import nn
 
-from cpsy_core import data, sequences
-from cpsy_core.fitting import fit
+from cpsy_core import data
+from cpsy_core.helpers import sequences
+from cpsy_core.helpers.fitting import fit
 from tests.references import reference
 
 answer = functools.partial(reference, "hw6_sequences")

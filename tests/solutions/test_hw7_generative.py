@@ -11,8 +11,9 @@ from torch import nn
 from torch.distributions import Normal, kl_divergence
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
-from cpsy_core import data, generative
-from cpsy_core.fitting import fit
+from cpsy_core import data
+from cpsy_core.helpers import generative
+from cpsy_core.helpers.fitting import fit
 from tests.references import reference
 
 answer = functools.partial(reference, "hw7_generative")

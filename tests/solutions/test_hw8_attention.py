@@ -10,8 +10,8 @@ from torch import nn
 from torch.testing import assert_close
 
 from cpsy_core import data
-from cpsy_core.attention import convolutional_rival, jittered, rewired
-from cpsy_core.convolution import train_classifier
+from cpsy_core.helpers.attention import convolutional_rival, jittered, rewired
+from cpsy_core.helpers.convolution import train_classifier
 from tests.references import reference
 
 

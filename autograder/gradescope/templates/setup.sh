@@ -16,9 +16,13 @@ if [ -z "$micromamba" ]; then
         DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends ca-certificates curl
     fi
     micromamba=$downloads/micromamba
-    platform=linux-$(uname -m | sed s/x86_64/64/)
+    case $(uname -m) in
+    x86_64) platform=linux-64 sha256=366cd9cd8be14df1ab8ed50352a82111082a36686b2d389fdb79a92c3fafb3e3 ;;
+    *) platform=linux-aarch64 sha256=9f93b974adcb4d166996af969b6cd371287d1a3e52733704727884d9b74cb7a7 ;;
+    esac
     curl --fail --silent --show-error --location --retry 3 --output "$micromamba" \
         "https://github.com/mamba-org/micromamba-releases/releases/download/2.9.0-0/micromamba-$platform"
+    echo "$sha256  $micromamba" | sha256sum --check --quiet
     chmod +x "$micromamba"
 fi
 

@@ -2,7 +2,7 @@ import numpy as np
 from scipy import fft
 
 from autograder.checks import Case, Exercise, Mistake, require
-from cpsy_core.checking.randomness import require_seeded
+from cpsy_check.probes.randomness import require_seeded
 
 N_RESAMPLES = 10_000
 

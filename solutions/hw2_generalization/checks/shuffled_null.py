@@ -3,7 +3,7 @@ import math
 import numpy as np
 
 from autograder.checks import Case, Exercise, Mistake, require
-from cpsy_core.checking.randomness import require_seeded
+from cpsy_check.probes.randomness import require_seeded
 
 
 def probe(answer, labels, n_shuffles, seeds):

@@ -1,7 +1,7 @@
 import numpy as np
 
 from autograder.checks import Case, Exercise, Mistake, require
-from cpsy_core.checking.randomness import require_seeded
+from cpsy_check.probes.randomness import require_seeded
 
 
 def probe(answer, n, n_validation, n_test, seeds):

@@ -1,7 +1,7 @@
 import numpy as np
 
 from autograder.checks import Case, Exercise, Mistake, require
-from cpsy_core.checking.randomness import three_calls
+from cpsy_check.probes.randomness import three_calls
 
 
 def case(title, rng, *shape):

@@ -3,8 +3,8 @@ import torch
 import torch.nn.functional as F
 
 from autograder.checks import Case, Exercise, Mistake
-from cpsy_core.checking.gradient_measure import values_then_gradients
-from cpsy_core.checking.gradient_probes import gradients, tracked
+from cpsy_check.probes.gradient_measure import values_then_gradients
+from cpsy_check.probes.gradient_probes import gradients, tracked
 
 
 def layer(rng, n, channels, size, n_filters, kernel):

@@ -2,8 +2,8 @@ import numpy as np
 import torch
 
 from autograder.checks import Case, Exercise, Mistake
-from cpsy_core.checking.gradient_measure import values_then_gradients
-from cpsy_core.checking.gradient_probes import gradients, tracked
+from cpsy_check.probes.gradient_measure import values_then_gradients
+from cpsy_check.probes.gradient_probes import gradients, tracked
 
 
 def distinct(rng, *shape, mean=0):

@@ -1,7 +1,7 @@
 import torch
 
 from autograder.checks import Case, Exercise, Mistake, require
-from cpsy_core.checking.gradient_probes import call_on_copies, gradients_of_sum, tracked
+from cpsy_check.probes.gradient_probes import call_on_copies, gradients_of_sum, tracked
 
 
 def draw(rng, batch, features, hidden):

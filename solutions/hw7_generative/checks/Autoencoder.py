@@ -2,7 +2,7 @@ import torch
 from torch import nn
 
 from autograder.checks import Case, Exercise, Mistake, require
-from cpsy_core.checking.torch_probes import load_weights
+from cpsy_check.probes.torch_probes import load_weights
 
 
 def case(title, rng, batch, n_pixels, n_hidden, n_code):

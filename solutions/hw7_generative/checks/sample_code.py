@@ -2,7 +2,7 @@ import numpy as np
 import torch
 
 from autograder.checks import Case, Exercise, Mistake, require
-from cpsy_core.checking.gradient_probes import call_on_copies, gradients_of_sum, tracked
+from cpsy_check.probes.gradient_probes import call_on_copies, gradients_of_sum, tracked
 
 
 def draw(rng, batch, d, low=-3, high=2):

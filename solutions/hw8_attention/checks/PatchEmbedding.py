@@ -3,8 +3,8 @@ import torch
 from torch import nn
 
 from autograder.checks import Case, Exercise, Mistake, require
-from cpsy_core.checking.gradient_measure import values_then_gradients
-from cpsy_core.checking.gradient_probes import gradients, tracked
+from cpsy_check.probes.gradient_measure import values_then_gradients
+from cpsy_check.probes.gradient_probes import gradients, tracked
 
 
 def inputs(rng, n, n_patches, patch_length, width):

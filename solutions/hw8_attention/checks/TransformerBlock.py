@@ -4,9 +4,9 @@ import torch.nn.functional as F
 from torch import nn
 
 from autograder.checks import Case, Exercise, Mistake
-from cpsy_core.checking.gradient_measure import values_then_gradients
-from cpsy_core.checking.gradient_probes import gradients, tracked
-from cpsy_core.checking.torch_probes import load_weights
+from cpsy_check.probes.gradient_measure import values_then_gradients
+from cpsy_check.probes.gradient_probes import gradients, tracked
+from cpsy_check.probes.torch_probes import load_weights
 
 
 def inputs(rng, n, n_tokens, width, hidden):

@@ -5,7 +5,7 @@ import pytest
 from autograder.exports.in_kernel import Marks
 from autograder.exports.support import case_files, case_path, write_files
 from autograder.grade.work import Work
-from cpsy_core.checking.notebook import Cell
+from cpsy_check.reading.cells import Cell
 
 RIGHT = "(table - table.mean(0)) / (table.std(0) + 1e-12)"
 HEAD = "from scipy.stats import zscore\ndef standardise(table):\n    "

@@ -214,7 +214,7 @@ def code_that_goes_wrong():
     yield (
         "wrong helper and wrong caller",
         one(
-            saved(centre=WRONG_CENTRE, standardise=also_wrong), (0, 0, 2), "Mend that", "a mistake of its own"
+            saved(centre=WRONG_CENTRE, standardise=also_wrong), (0, 0, 2), "Fix that", "a mistake of its own"
         ),
     )
     circular = {

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from autograder.gradescope import rehearsal
-from autograder.release.bundles import write_bundles
+from autograder.workflows.bundle import write_bundles
 from tests.toy import ToyCopy, cpsy, saved, span_that
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Gradescope's scripts need Bash.")

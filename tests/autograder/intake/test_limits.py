@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from autograder.intake import files
 from autograder.intake.choose import choose_work, read_work
-from cpsy_core.checking.notebook import Unreadable
+from cpsy_check.reading.cells import Unreadable
 from tests.toy import saved, write_files, zipped
 
 

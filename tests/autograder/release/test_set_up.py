@@ -1,18 +1,24 @@
 """The first cell, in a virtual environment that has the libraries but neither of our packages."""
 
 import os
+import shutil
 import subprocess
 import sysconfig
 import venv
+import zipfile
 from pathlib import Path
 
 import nbclient
+import nbformat
 import pytest
 
+from autograder.course.model import Course
 from autograder.release.starter import solved, starter, to_bytes
 from autograder.release.student import student_files
 from autograder.release.wheel import student_wheel
+from tests.toy import write_files
 
+RELEASED = Path(__file__).parents[2] / "released/7270922"
 INSTALLING = "Installing the course's package"
 
 
@@ -26,12 +32,14 @@ class Laptop:
         libraries = root / "libraries"
         libraries.mkdir()
         for path in Path(sysconfig.get_path("purelib")).iterdir():
-            if not path.name.startswith(("cpsy", "autograder", "nbgrader")):
+            if not path.name.startswith(("cpsy", "autograder", "nbgrader", "otter")):
                 (libraries / path.name).symlink_to(path)
         (self.packages / "libraries.pth").write_text(str(libraries))
 
     def run(self, assignment, before="", after="", **variables):
-        script = "\n".join([before, starter(assignment).cells[1].source, after])
+        return self.script("\n".join([before, starter(assignment).cells[1].source, after]), **variables)
+
+    def script(self, script, **variables):
         environment = os.environ | {"PIP_NO_INDEX": "1", "PYTHONPATH": ""} | variables
         command = [self.python, "-c", script]
         done = subprocess.run(command, cwd=self.folder, env=environment, capture_output=True, text=True)
@@ -88,8 +96,8 @@ def test_an_outdated_package_is_replaced_without_a_restart(laptop, released):
 
     other = released.course.assignment("other")
     (laptop.folder / name.replace(".whl", " (1).whl")).write_bytes(wheel_of(other)[1])
-    before = "import cpsy_core.resources as old"
-    after = "import cpsy_core.resources as new; print(new is old)"
+    before = "import cpsy_check.cases as old"
+    after = "import cpsy_check.cases as new; print(new is old)"
     output = laptop.run(other, before, after)
     assert INSTALLING in output and output.endswith("Ready for other.\nFalse\n")
     assert (laptop.packages / "cpsy_core/_assignments/other/public_checks.json").is_file()
@@ -130,3 +138,35 @@ def test_run_all_on_the_unpacked_zip_reaches_the_end_and_staff_install_nothing(
     assert [output.text for output in notebook.cells[1].outputs] == ["Ready for toy.\n"]
     assert verdict in notebook.cells[-1].outputs[0].data["text/plain"]
     assert len(list(tmp_path.iterdir())) == 3
+
+
+@pytest.mark.parametrize(("system", "machine"), [("darwin", "x86_64"), ("win32", "ARM64")])
+def test_a_computer_that_cannot_have_torch_is_sent_to_colab(laptop, toy, system, machine):
+    toy.edit("course.toml", '"numpy>=2"', '"torch>=999"')
+    name, data = wheel_of(toy.assignment)
+    (laptop.folder / name).write_bytes(data)
+    imports = "import importlib.metadata, platform, subprocess, sys, tempfile, urllib.request"
+    pretend = f"{imports}; sys.platform, platform.machine = {system!r}, lambda: {machine!r}"
+    output = laptop.run(toy.assignment, pretend, PIP_FIND_LINKS="")
+    assert "Work in Google Colab instead" in output and "connection" not in output
+
+
+@pytest.mark.notebook
+def test_without_otter_the_checks_and_the_export_work(laptop, released):
+    write_files(laptop.folder, student_files(released) | {"toy.ipynb": to_bytes(solved(released))})
+    code = [cell.source for cell in solved(released).cells[2:] if cell.cell_type == "code"]
+    last = "print(grader.check_all().total, grader.check_submission().title); grader.export()"
+    output = laptop.run(released, after="\n".join([*code, last]))
+    assert "2.5 `toy.ipynb`, saved just now: ready to submit" in output
+    (path,) = laptop.folder.glob("toy_*.zip")
+    assert zipfile.ZipFile(path).read("toy.ipynb") == to_bytes(solved(released))
+
+
+@pytest.mark.notebook
+def test_a_released_starter_installs_todays_package(laptop, tmp_path):
+    course = Course(shutil.copytree(RELEASED / "course", tmp_path / "course"))
+    name, data = wheel_of(course.assignment("toy"))
+    (laptop.folder / name).write_bytes(data)
+    cells = nbformat.read(RELEASED / "begun.ipynb", 4).cells
+    code = [cell.source for cell in cells if cell.cell_type == "code"]
+    assert "passes 1 of 1" in laptop.script("\n".join([*code[:3], "print(grader.check('centre'))"]))

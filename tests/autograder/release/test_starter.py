@@ -8,10 +8,10 @@ from nbgrader.nbgraderformat import MetadataValidator
 
 from autograder.errors import StaffError
 from autograder.release.starter import solved, starter, starter_text, to_bytes
-from cpsy_core.checking.notebook import read_notebook
-from cpsy_core.checking.plan import make_plan
-from cpsy_core.checking.program import Program
-from cpsy_core.checking.written import find_answers
+from cpsy_check.reading.cells import read_notebook
+from cpsy_check.reading.plan import make_plan
+from cpsy_check.reading.program import Program
+from cpsy_check.reading.written import find_answers
 
 EXERCISES = ["centre", "standardise", "span"]
 

@@ -16,8 +16,8 @@ from autograder.release import student
 from autograder.release.public import differences, public_checks
 from autograder.release.student import release, stale, student_files
 from autograder.release.wheel import student_wheel
-from cpsy_core.checking import plain
-from cpsy_core.checking.frozen import Outcome
+from cpsy_check.cases import Outcome
+from cpsy_check.values import plain
 from cpsy_core.resources import PACKAGE, shipped_folder
 
 CHECKS_IN_WHEEL = "cpsy_core/_assignments/toy/public_checks.json"
@@ -114,11 +114,13 @@ def test_the_wheel_is_valid_and_holds_only_what_students_may_have(released, tmp_
         files = {path: wheel.read(path) for path in wheel.namelist()}
     about = name.removesuffix("-py3-none-any.whl") + ".dist-info"
     assert about.startswith("cpsy_student-")
-    assert {path.split("/")[0] for path in files} == {"cpsy_core", about}
+    assert {path.split("/")[0] for path in files} == {"cpsy_check", "cpsy_core", about}
     assert [path for path in files if "_assignments" in path or "pycache" in path] == [CHECKS_IN_WHEEL]
-    assert {"cpsy_core/__init__.py", "cpsy_core/_datasets/registry.txt"} < set(files)
+    # The toy course is of format 1, so it gets the old import paths, and nothing else of our library.
+    ours = {path for path in files if path.startswith("cpsy_core/")}
+    assert ours == {"cpsy_core/__init__.py", "cpsy_core/_old_paths.py", CHECKS_IN_WHEEL}
     requirements = message_from_bytes(files[f"{about}/METADATA"]).get_all("Requires-Dist")
-    assert requirements == ["numpy>=2", "otter-grader>=7,<8"]
+    assert requirements == ["numpy>=2"]
 
     shipped = files[CHECKS_IN_WHEEL]
     assert b"column_means" not in shipped and b"It is one" not in shipped
@@ -129,12 +131,14 @@ def test_the_wheel_is_valid_and_holds_only_what_students_may_have(released, tmp_
 
 
 def test_a_staff_install_ships_the_checks_of_the_chosen_course_alone(released, tmp_path):
-    for package in (ENGINE, PACKAGE):
+    for package in (ENGINE, ENGINE.parent / "cpsy_check", PACKAGE):
         shutil.copytree(package, tmp_path / package.name)
     shutil.copytree(released.course.solutions, tmp_path / "cpsy_course" / "solutions")
     shutil.copytree(released.released, tmp_path / "cpsy_core" / "_assignments" / "toy")
     shutil.copytree(shipped_folder("datasets"), tmp_path / "cpsy_core" / "_datasets")
     shutil.copytree(released.course.solutions, tmp_path / "unreleased" / "solutions")
+    for course in ("cpsy_course", "unreleased"):  # of format 1, and with a use for our library
+        (tmp_path / course / "solutions/toy/findings.py").write_text("from cpsy_core import data")
     script = """
 from pathlib import Path
 from autograder.course.model import Course

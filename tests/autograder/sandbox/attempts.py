@@ -6,14 +6,14 @@ import socket
 import sys
 from pathlib import Path
 
-from autograder.grade.seat import Job, Seat
+from autograder.grade.worker_slot import Job, WorkerSlot
 from autograder.sandbox.limits import Limits
 from autograder.sandbox.pool import Sandbox
 from autograder.sandbox.worker import Budget
-from cpsy_core.checking.frozen import Calling, FrozenCase
-from cpsy_core.checking.notebook import Cell
-from cpsy_core.checking.plan import make_plan
-from cpsy_core.checking.program import Program
+from cpsy_check.cases import Calling, FrozenCase
+from cpsy_check.reading.cells import Cell
+from cpsy_check.reading.plan import make_plan
+from cpsy_check.reading.program import Program
 
 ANSWER = "import os, socket, tempfile\ndef attempt(code):\n    eval(code)"
 
@@ -35,8 +35,8 @@ def main(folder):
         job = Job(
             make_plan(Program([Cell("cell 1", ANSWER)]), "attempt"), Calling("attempt", [], "", []), cases
         )
-        with Seat(sandbox, ["numpy"], []) as seat:
-            outcomes = seat.attempt(job, Budget(20)).outcomes
+        with WorkerSlot(sandbox, ["numpy"], []) as slot:
+            outcomes = slot.attempt(job, Budget(20)).outcomes
         succeeded = [
             title for title, outcome in zip(attempts, outcomes) if not outcome.error and not outcome.stopped
         ]

@@ -14,7 +14,7 @@ from autograder.grade.work import Work
 from autograder.report.results_json import results
 from autograder.sandbox import meter, worker
 from autograder.sandbox.pool import Sandbox
-from cpsy_core.checking.notebook import cells_of
+from cpsy_check.reading.cells import cells_of
 from tests.toy import TOY, notebook, saved, span_that
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="Needs the fork server.")

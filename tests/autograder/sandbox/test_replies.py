@@ -11,11 +11,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from autograder.grade import marking
+from autograder.grade import case_results
 from autograder.sandbox import replies, wire
 from autograder.sandbox.limits import MAX_REPLY
-from cpsy_core.checking import plain
-from cpsy_core.checking.frozen import Outcome
+from cpsy_check.cases import Outcome
+from cpsy_check.judging import scoring
+from cpsy_check.values import plain
 
 ARRAYS = arrays.arrays(
     st.sampled_from(["?", "i1", "u8", "f2", "f8", "U3"]),
@@ -50,9 +51,9 @@ def judge_reply(key, data):
     with suppress(EOFError, wire.TooLarge, plain.NotPlain):
         outcome = replies.decode(wire.receive(io.BytesIO(data), MAX_REPLY))
         for check in key.checks.values():
-            judged = marking.judge_all(check, check.cases, [outcome] * len(check.cases))
-            assert marking.score(check, judged) == 0
-            assert marking.fingerprint(judged) and isinstance(marking.hints(check, judged), dict)
+            judged = case_results.judge_all(check, check.cases, [outcome] * len(check.cases))
+            assert scoring.score(check, judged) == 0
+            assert case_results.fingerprint(judged) and isinstance(case_results.hints(check, judged), dict)
 
 
 @given(st.binary() | st.binary().map(framed))

@@ -1,0 +1,1 @@
+"""nbgrader's Formgrader, as a page onto the gradebook."""

@@ -1,0 +1,116 @@
+"""Lay out an nbgrader course with our scores in its gradebook, and serve Formgrader on it."""
+
+import json
+import re
+import secrets
+import shutil
+import unicodedata
+from collections.abc import Mapping
+from contextlib import chdir
+from pathlib import Path
+
+from jupyter_server.serverapp import ServerApp
+from nbgrader.api import Gradebook
+from traitlets.config import Config
+
+from autograder.formgrader.marks import current_marks, database
+from autograder.formgrader.notebook import marking_notebook
+from autograder.gradebook.book import Book, Mark, Run, Shown, digest
+from autograder.gradebook.final_grade import FinalGrade, final_grades, mark_key
+from autograder.intake.people import Submission
+from autograder.report import terminal
+
+COURSE = "cpsy"
+CONFIG = f'c = get_config()\nc.CourseDirectory.course_id = "{COURSE}"\nc.Exchange.root = "exchange"\n'
+
+
+def lay_out(book: Book, run: Run, files: Mapping[str, Submission] | None = None) -> None:
+    """Made anew each time, once the marks of the last time are safe."""
+    marks, root = current_marks(book), database(book).parent
+    marks.in_formgrader = {}
+    book.save(marks)
+    if root.exists():
+        shutil.rmtree(root)
+    (root / "source" / run.assignment).mkdir(parents=True)
+    (root / "exchange").mkdir()  # unused, but Formgrader complains without one
+    (root / "nbgrader_config.py").write_text(CONFIG)
+    # A relative address, since a path may hold characters that mean something in one.
+    with chdir(root), Gradebook("sqlite:///gradebook.db", COURSE) as gradebook:
+        _add_assignment(gradebook, run)
+        for final in final_grades(book, run, marks, []):
+            if final.student is final.entry.students[0]:  # a group is marked once
+                name = _safe(final.student.id)
+                marks.in_formgrader[name] = _add_submission(gradebook, name, final)
+                notebook = json.dumps(marking_notebook(final, (files or {}).get(final.student.id)))
+                for step in ("submitted", "autograded"):
+                    (root / step / name / run.assignment).mkdir(parents=True)
+                folder = root / "autograded" / name / run.assignment
+                (folder / f"{run.assignment}.ipynb").write_text(notebook)
+    book.save(marks)
+
+
+def _safe(student: str) -> str:
+    """nbgrader puts an id in paths, patterns and pages as it is."""
+    unaccented = unicodedata.normalize("NFKD", student).encode("ascii", "ignore").decode()
+    safe = re.sub(r"[^a-z0-9_@.-]|^\.|^$", "_", unaccented.lower())[:100]
+    return safe if safe == student else f"{safe}-{digest(student)[:8]}"
+
+
+def _items(run: Run) -> dict[str, float]:
+    return {mark_key(each): each.points for each in run.outline.questions} | run.outline.exercises
+
+
+def _add_assignment(gradebook: Gradebook, run: Run) -> None:
+    name = run.assignment
+    gradebook.add_assignment(name)
+    gradebook.add_notebook(name, name)
+    for item, points in _items(run).items():
+        kind = "code" if item in run.outline.exercises else "markdown"
+        gradebook.add_grade_cell(item, name, name, max_score=points, cell_type=kind)
+        gradebook.add_solution_cell(item, name, name)
+
+
+def _add_submission(gradebook: Gradebook, name: str, final: FinalGrade) -> Shown:
+    run = final.run
+    gradebook.add_student(name)
+    notebook = gradebook.add_submission(run.assignment, name).notebooks[0]
+    blank = [mark_key(each) for each in run.outline.questions if not final.graded.answers.get(each.number)]
+    automatic = dict.fromkeys(blank, 0.0) | final.automatic
+    shown = {}
+    for item in _items(run):
+        mark = final.marks.get(item, Mark(None))
+        shown[item] = Mark(mark.points, mark.reason, final.work[item])
+    for grade in notebook.grades:
+        grade.auto_score, grade.manual_score = automatic.get(grade.name), shown[grade.name].points
+        grade.needs_manual_grade = grade.auto_score is None and grade.manual_score is None
+    for comment in notebook.comments:
+        comment.manual_comment = shown[comment.name].reason or None
+    notebook.flagged = bool(final.flags)
+    gradebook.db.commit()
+    return Shown([student.id for student in final.entry.students], shown)
+
+
+def serve(root: Path, assignment: str, port: int, browser: bool) -> None:
+    """In this process, so that nothing is left running however it ends."""
+    page, token = f"/formgrader/gradebook/{assignment}/{assignment}", secrets.token_hex(24)
+    # Formgrader's pages would otherwise set the login cookie for their own path alone.
+    login = Config(IdentityProvider={"token": token, "cookie_options": {"path": "/"}})
+    with chdir(root):
+        server = ServerApp.instance(
+            config=login,
+            jpserver_extensions={"nbgrader.server_extensions.formgrader": True},
+            ip="127.0.0.1",
+            port=port,
+            root_dir=str(root),
+            default_url=page,
+            open_browser=browser,
+            allow_root=True,
+            answer_yes=True,
+            log_level="ERROR",
+        )
+        server.initialize([], find_extensions=False)
+        terminal.say(
+            f"Formgrader is at http://127.0.0.1:{server.port}{page}?token={server.identity_provider.token}",
+            "Marks are saved as you go. Press Ctrl-C here when you are done.",
+        )
+        server.start()

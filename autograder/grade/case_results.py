@@ -1,0 +1,80 @@
+"""From what a worker returned to the parts of a result record."""
+
+import hashlib
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from autograder.grade.record import CaseResult
+from cpsy_check.cases import Check, FrozenCase, Outcome
+from cpsy_check.judging.diagnosis import Judged, diagnose
+from cpsy_check.judging.ladder import Locate, Verdict, judge
+from cpsy_check.values.plain import is_identical
+from cpsy_check.verdict import Status
+
+NOT_RUN = Verdict(Status.NOT_RUN, "Not run, because of the failure above.")
+
+
+def judge_all(
+    check: Check, cases: Sequence[FrozenCase], outcomes: Sequence[Outcome], locate: Locate = lambda *_: ""
+) -> list[Judged]:
+    """Cases that were never reached fail."""
+    return [
+        Judged(case, outcome or Outcome(), _verdict(check, case, outcome, locate))
+        for case, outcome in itertools.zip_longest(cases, outcomes)
+    ]
+
+
+def _verdict(check: Check, case: FrozenCase, outcome: Outcome | None, locate: Locate) -> Verdict:
+    if outcome is None:
+        return NOT_RUN
+    went_well = not (outcome.error or outcome.stopped or outcome.forbidden or outcome.changed)
+    if went_well and is_identical(outcome.value, case.expected):
+        return Verdict(Status.PASSED)  # the reference passed with this very value when the key was built
+    return judge(check, case, outcome, locate)
+
+
+def status(judged: Sequence[Judged]) -> Status:
+    return next((entry.verdict.status for entry in judged if not entry.verdict.passed), Status.PASSED)
+
+
+def hints(check: Check, judged: Sequence[Judged]) -> dict[str, str]:
+    if status(judged) == Status.PASSED:
+        return {}
+    return {title: check.hints[title] for title in diagnose(check, judged)}
+
+
+def case_results(judged: Sequence[Judged], with_text: bool = True) -> list[CaseResult]:
+    """What code printed is kept only for public cases, since on hidden ones it could be their inputs."""
+    return [
+        CaseResult(
+            entry.case.title,
+            entry.case.hidden,
+            entry.verdict.status if with_text or entry.verdict.passed else Status.WRONG_VALUE,
+            entry.verdict.message if with_text else "",
+            entry.outcome.printed if with_text and not (entry.case.hidden or entry.verdict.passed) else "",
+        )
+        for entry in judged
+    ]
+
+
+def fingerprint(judged: Sequence[Judged]) -> str:
+    """Equal for two answers that fail the same cases with the same values, to about four digits."""
+    failures = [
+        (index, entry.verdict.status, entry.outcome.error, _rounded(entry.outcome.value))
+        for index, entry in enumerate(judged)
+        if not entry.verdict.passed
+    ]
+    return hashlib.sha256(ascii(failures).encode()).hexdigest()[:12] if failures else ""
+
+
+def _rounded(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return [_rounded(item) for item in value.ravel()[:50].tolist()]
+    if isinstance(value, dict):
+        return sorted((str(key), str(_rounded(item))) for key, item in value.items())
+    if isinstance(value, list | tuple):
+        return [_rounded(item) for item in value[:50]]
+    return f"{round(value, 8) + 0.0:.4g}" if isinstance(value, float) else str(value)[:50]

@@ -1,0 +1,64 @@
+"""One worker's place: forked at first use, and again whenever an exercise has spoilt it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+from autograder.errors import StaffError
+from autograder.sandbox.pool import Sandbox
+from autograder.sandbox.worker import Budget, Worker
+from cpsy_check.cases import Calling, FrozenCase, Outcome
+from cpsy_check.reading.plan import Plan
+from cpsy_check.running.attempt import Attempt, attempt
+
+
+@dataclass(frozen=True)
+class Job:
+    plan: Plan
+    calling: Calling
+    cases: Sequence[FrozenCase]
+    modules: dict[str, str] = field(default_factory=dict)
+    provided: Mapping[str, str] = field(default_factory=dict)  # references that stand in for helpers
+    imported: list[str] | None = None  # for trusted code: gets the modules that it loads as it runs
+
+
+class WorkerSlot:
+    """Never share one between students, or between public and hidden cases."""
+
+    def __init__(
+        self, sandbox: Sandbox, packages: Sequence[str], trusted: Sequence[str], asked: Sequence[str] = ()
+    ) -> None:
+        self._sandbox, self._packages, self._preload = sandbox, packages, (trusted, asked)
+        self._worker: Worker | None = None
+
+    def attempt(self, job: Job, budget: Budget) -> Attempt:
+        was_used = self._worker is not None
+        worker = self._worker = self._worker or self._sandbox.start_worker(*self._preload)
+        try:
+            with worker.exercise(budget, self._packages, job.modules):
+                for name, source in job.provided.items():
+                    if worker.ask("provide", name, source).stopped:
+                        raise StaffError(f"The reference for `{name}` could not be loaded as a helper.")
+                result = attempt(worker, job.plan, job.calling, job.cases)
+                if job.imported is not None:
+                    job.imported.extend(worker.ask("new_modules").value or [])
+        finally:
+            if worker.spoilt:
+                self.close()
+        if was_used and worker.stopped and not budget.is_spent:
+            return self.attempt(job, budget)  # an earlier exercise may be to blame
+        if worker.exceeded:
+            # When that is noticed varies from run to run, and the score must not.
+            return Attempt([Outcome(stopped=worker.stopped)], result.failed_statements)
+        return result
+
+    def close(self) -> None:
+        worker, self._worker = self._worker, None
+        if worker:
+            self._sandbox.end_worker(worker)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,164 @@
+"""One student's final grade: the stored result, with manual marks and lateness on top."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property
+
+from autograder.grade.key import Question
+from autograder.grade.record import number
+from autograder.gradebook.book import Book, Dates, Entry, Graded, Mark, Marks, Outline, Run, digest
+from autograder.gradebook.extensions import called
+from autograder.gradebook.lateness import Lateness, lateness
+from autograder.intake.people import Student
+from cpsy_check.verdict import Status
+
+ADJUSTMENT = "adjustment"
+UNTIMED = (
+    "Canvas marks this as late, but not by how much, so nothing was taken off. "
+    "Give `cpsy extend` the time with `--submitted`, or `--waive`."
+)
+
+
+def written_item(question: Question) -> str:
+    return f"question_{question.number}"
+
+
+def mark_key(question: Question) -> str:
+    """Marks are kept under a question's name, which stays when the questions are renumbered."""
+    return f"written-{question.name}"
+
+
+def marked_work(outline: Outline, graded: Graded) -> dict[str, str]:
+    """For each item that can be marked, a digest of what a marker would read."""
+    texts = {each.name: each.code for each in graded.result.exercises}
+    texts |= {mark_key(each): graded.answers.get(each.number, "") for each in outline.questions}
+    return {item: digest(text) for item, text in texts.items()} | {ADJUSTMENT: ""}
+
+
+@dataclass
+class FinalGrade:
+    run: Run
+    student: Student
+    entry: Entry
+    graded: Graded
+    marks: dict[str, Mark]
+    dates: list[Dates]  # of everyone in the group
+
+    @cached_property
+    def scores(self) -> dict[str, float | None]:
+        """Of the exercises, with overrides. None where a fault left no score."""
+        return {name: self.marked(name, score) for name, score in self.automatic.items()}
+
+    @cached_property
+    def automatic(self) -> dict[str, float | None]:
+        return {each.name: None if each.fault else each.score for each in self.graded.result.exercises}
+
+    @cached_property
+    def written(self) -> dict[int, float | None]:
+        return {each.number: self.marked(mark_key(each)) for each in self.run.outline.questions}
+
+    def marked(self, item: str, otherwise: float | None = None) -> float | None:
+        mark = self.marks.get(item)
+        return mark.points if mark and mark.points is not None else otherwise
+
+    @property
+    def unmarked(self) -> list[int]:
+        """Written answers that wait for a person."""
+        return [n for n, points in self.written.items() if points is None and self.graded.answers.get(n)]
+
+    @property
+    def unmarked_points(self) -> float:
+        return sum(each.points for each in self.run.outline.questions if each.number in self.unmarked)
+
+    @property
+    def blank(self) -> list[int]:
+        return [n for n, points in self.written.items() if points is None and not self.graded.answers.get(n)]
+
+    @property
+    def submitted(self) -> datetime | None:
+        return next((each.submitted for each in self.dates if each.submitted), self.entry.submitted)
+
+    @property
+    def due(self) -> datetime | None:
+        usual = self.run.due
+        own = [each.due or (usual and usual + timedelta(days=each.days or 0)) for each in self.dates]
+        return max(filter(None, own), default=usual)
+
+    @property
+    def waived(self) -> bool:
+        return any(each.waived for each in self.dates)
+
+    @cached_property
+    def late(self) -> Lateness:
+        return Lateness() if self.waived else lateness(self.run.policy, self.due, self.submitted)
+
+    @property
+    def code(self) -> float:
+        return number(sum(filter(None, self.scores.values())))
+
+    @property
+    def penalty(self) -> float:
+        return self.late.penalty(self.code)
+
+    @property
+    def total(self) -> float | None:
+        if None in self.scores.values():
+            return None
+        manual = sum(filter(None, [*self.written.values(), self.marked(ADJUSTMENT)]))
+        return number(max(self.code - self.penalty + manual, 0))
+
+    @cached_property
+    def work(self) -> dict[str, str]:
+        return marked_work(self.run.outline, self.graded)
+
+    @cached_property
+    def flags(self) -> list[str]:
+        """Why a person should look."""
+        flags = [*self.entry.flags, *self.graded.result.flags, *self._mark_flags()]
+        for exercise in self.graded.result.exercises:
+            if exercise.status == Status.STOPPED and exercise.name not in self.marks:
+                flags.append(f"`{exercise.name}` {exercise.stopped or 'was stopped'}.")
+        if self.entry.marked_late and not self.waived and not (self.submitted and self.due):
+            flags.append(UNTIMED)
+        return list(dict.fromkeys(flags))
+
+    def _mark_flags(self) -> list[str]:
+        outline, flags = self.run.outline, []
+        maxima = outline.exercises | {mark_key(each): each.points for each in outline.questions}
+        typed = {mark_key(each): written_item(each) for each in outline.questions}
+        for key, mark in self.marks.items():
+            item = typed.get(key, key)  # as `cpsy mark` and grades.csv call it
+            if key not in self.work:
+                flags.append(f"The mark for {item} does not count: the assignment no longer has that item.")
+            elif mark.work != self.work[key]:
+                flags.append(f"The answer to {item} has changed since it was marked. The mark still counts.")
+            elif key in maxima and not 0 <= (mark.points or 0) <= maxima[key]:
+                flags.append(f"The mark for {item} is not between 0 and {maxima[key]:g}. It counts as given.")
+        return flags
+
+
+def final_grades(book: Book, run: Run, marks: Marks, notices: list[str]) -> Iterator[FinalGrade]:
+    dates = _listed_dates(run, notices)
+    for name, typed in marks.dates.items():
+        listed = dates.get(name, Dates())
+        deadline = typed if typed.due or typed.days is not None else listed
+        dates[name] = Dates(deadline.due, deadline.days, typed.submitted or listed.submitted, typed.waived)
+    for entry in run.entries:
+        # As on Gradescope, a group has the extension of any of its members.
+        shared = [dates[student.id] for student in entry.students if student.id in dates]
+        for student in entry.students:
+            graded = book.stored(student.id)
+            yield FinalGrade(run, student, entry, graded, marks.marks.get(student.id, {}), shared)
+
+
+def _listed_dates(run: Run, notices: list[str]) -> dict[str, Dates]:
+    students, dates = run.students, {}
+    for name, extension in run.extensions.items():
+        if len(found := called(name, students)) == 1:
+            dates[found[0].id] = extension
+        elif found:
+            notices.append(f"The extension for {name} was not applied: {len(found)} students fit that name.")
+        elif not called(name, run.missing):
+            notices.append(f"The extension for {name} was not applied: no such student has submitted.")
+    return dates

@@ -1,0 +1,1 @@
+"""What the commands do: the steps in order, and no rules of their own."""

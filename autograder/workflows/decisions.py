@@ -1,0 +1,123 @@
+"""Record what a person decides: marks, overrides and exceptions to the deadline."""
+
+import difflib
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.errors import StaffError
+from autograder.formgrader.marks import current_marks
+from autograder.gradebook.book import Book, Dates, Mark, Marks, Run
+from autograder.gradebook.extensions import called, parse_dates
+from autograder.gradebook.final_grade import ADJUSTMENT, mark_key, marked_work, written_item
+from autograder.intake.people import Student
+from autograder.report import terminal
+from autograder.workflows.publish import forget_shown, publish
+
+
+@dataclass
+class _Change:
+    book: Book
+    run: Run
+    marks: Marks
+    student: Student
+    group: list[Student]
+
+
+def set_mark(out: Path, student: str, item: str, points: float | None, reason: str, alone: bool) -> None:
+    """Without `points` the mark is removed."""
+    with _changing(out, student) as change:
+        key, maximum = _item(change, item)
+        if points is not None:
+            _check(change.run, key, points, maximum, reason)
+        for member in [change.student] if alone else change.group:
+            marks = change.marks.marks.setdefault(member.id, {})
+            if points is None:
+                marks.pop(key, None)
+            else:
+                work = marked_work(change.run.outline, change.book.stored(member.id))
+                marks[key] = Mark(points, reason, work.get(key, ""))
+
+
+def set_dates(out: Path, student: str, due: str, days: str, submitted: str, waive: bool, reason: str) -> None:
+    """What is not given stays as it was."""
+    with _changing(out, student, with_dates=True) as change:
+        given = parse_dates(change.run.due, due, days, submitted) if due or days or submitted else Dates()
+        dates = change.marks.dates.setdefault(change.student.id, Dates())
+        if due or days:
+            dates.due, dates.days, dates.waived = given.due, given.days, False
+        dates.submitted = given.submitted or dates.submitted
+        dates.waived |= waive
+        dates.reason = " ".join(filter(None, [dates.reason, reason]))
+
+
+def clear_dates(out: Path, student: str) -> None:
+    with _changing(out, student, with_dates=True) as change:
+        for member in change.group:
+            change.marks.dates.pop(member.id, None)
+
+
+def refresh(out: Path, unmarked_as_zero: bool = False) -> bool:
+    """Write the outputs again. False if a total is missing."""
+    book = Book(out)
+    with book.editing() as run:
+        forget_shown(run)
+        overview = publish(book, run, unmarked_as_zero)
+    terminal.show_class(overview)
+    terminal.show_files(overview, out)
+    return overview.complete
+
+
+@contextmanager
+def _changing(out: Path, name: str, with_dates: bool = False) -> Iterator[_Change]:
+    book = Book(out)
+    with book.editing() as run:
+        student = _student(run, name)
+        group = next(entry.students for entry in run.entries if student in entry.students)
+        change = _Change(book, run, current_marks(book), student, group)
+        yield change
+        book.save(change.marks)
+        overview = publish(book, run)
+    terminal.show_totals(overview, [member.id for member in group], with_dates)
+
+
+def _student(run: Run, name: str) -> Student:
+    found = called(name, run.students)
+    if len(found) > 1:
+        raise StaffError(f"{name} could be {' or '.join(each.id for each in found)}. Name one of those.")
+    if not found and called(name, run.missing):
+        raise StaffError(
+            f"{name} is on the roster, but has no submission yet. Grade one first, with `cpsy grade --add`. "
+            "An extension can wait for it in a file given as --extensions."
+        )
+    if not found:
+        near = difflib.get_close_matches(name, [each.id for each in run.students], n=1, cutoff=0.5)
+        guess = f" Did you mean {near[0]}?" if near else ""
+        raise StaffError(f"Nobody called {name} has submitted.{guess}")
+    return found[0]
+
+
+def _item(change: _Change, item: str) -> tuple[str, float]:
+    """The key under which its mark is kept, and its points."""
+    outline = change.run.outline
+    if item in outline.exercises:
+        return item, outline.exercises[item]
+    for question in outline.questions:
+        if item in (str(question.number), written_item(question), question.name, mark_key(question)):
+            return mark_key(question), question.points
+    if item == ADJUSTMENT:
+        return item, outline.points
+    if item in change.marks.marks.get(change.student.id, {}):  # since taken out of the assignment
+        return item, 0
+    items = [*outline.exercises, *map(written_item, outline.questions), ADJUSTMENT]
+    raise StaffError(f"{item} cannot be marked. Choose from {', '.join(items)}.")
+
+
+def _check(run: Run, key: str, points: float, maximum: float, reason: str) -> None:
+    lowest = -maximum if key == ADJUSTMENT else 0
+    if math.isnan(points) or not lowest <= points <= maximum:
+        raise StaffError(f"The points must be from {lowest:g} to {maximum:g}.")
+    if not reason.strip() and (key == ADJUSTMENT or key in run.outline.exercises):
+        raise StaffError("Say why with --reason. The student will see it.")

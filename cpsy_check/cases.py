@@ -1,0 +1,96 @@
+"""An exercise's checks as data: inputs, and what the reference and each known mistake gave on them."""
+
+import __future__
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What happened when student code ran. From a worker, every field is untrusted."""
+
+    value: Any = None
+    error: str = ""  # the exception's type; empty when the code returned
+    text: str = ""  # the exception's message
+    place: str = ""  # the cell or file of the student's line that raised
+    line: int = 0
+    changed: list[str] = field(default_factory=list)  # arguments that were overwritten
+    forbidden: str = ""  # the forbidden call that was made
+    printed: str = ""
+    stopped: str = ""  # set by the grader alone: why it ended the worker
+
+
+@dataclass(frozen=True)
+class FrozenCase:
+    title: str
+    hidden: bool
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
+    facts: dict[str, Any]
+    expected: Any = None
+    mistakes: dict[str, Outcome] = field(default_factory=dict)  # only those that fail this case
+
+    @cached_property
+    def remembered(self) -> dict[Any, Any]:
+        """For the judge: what it has worked out about this case that is the same for every student."""
+        return {}
+
+
+@dataclass(frozen=True)
+class Calling:
+    """How to call an answer. This, and one case's arguments at a time, is all that a worker is told."""
+
+    name: str
+    parameters: list[str]
+    probe: str  # source code that defines `probe`; empty for a plain call
+    forbidden: list[str]
+
+
+@dataclass(frozen=True)
+class Check:
+    calling: Calling
+    public_points: float
+    hidden_points: float
+    returns: tuple[str, ...]
+    rtol: float
+    atol: float
+    may_change_inputs: bool
+    measure: str  # source code that defines `measure`, or empty
+    hidden_measure: str
+    hints: dict[str, str]  # by the mistake's title
+    cases: list[FrozenCase]
+
+    @property
+    def name(self) -> str:
+        return self.calling.name
+
+    @property
+    def points(self) -> float:
+        return round(self.public_points + self.hidden_points, 6)
+
+    def tier(self, hidden: bool) -> list[FrozenCase]:
+        return [case for case in self.cases if case.hidden == hidden]
+
+    def public_part(self) -> Self:
+        cases = self.tier(hidden=False)
+        hints = {title: hint for title, hint in self.hints.items() if any(title in c.mistakes for c in cases)}
+        return replace(self, cases=cases, hints=hints, hidden_measure="")
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> Self:
+        cases = [
+            FrozenCase(**{**case, "mistakes": {title: Outcome(**o) for title, o in case["mistakes"].items()}})
+            for case in data["cases"]
+        ]
+        return cls(**{**data, "calling": Calling(**data["calling"]), "cases": cases})
+
+
+@functools.cache
+def staff_function(source: str, name: str) -> Callable[..., Any]:
+    namespace: dict[str, Any] = {"__name__": __name__}
+    exec(compile(source, f"<{name}>", "exec", __future__.annotations.compiler_flag), namespace)
+    return namespace[name]

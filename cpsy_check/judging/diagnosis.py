@@ -1,0 +1,60 @@
+"""Which known mistakes explain an answer's failures. A wrong hint is worse than none, so this is strict."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from cpsy_check.cases import Check, FrozenCase, Outcome
+from cpsy_check.judging.ladder import Locate, Verdict, judge
+from cpsy_check.values.compare import same
+
+
+@dataclass(frozen=True)
+class Judged:
+    case: FrozenCase
+    outcome: Outcome
+    verdict: Verdict
+
+
+def judge_all(check: Check, outcomes: Sequence[Outcome], locate: Locate) -> list[Judged]:
+    return [Judged(case, got, judge(check, case, got, locate)) for case, got in zip(check.cases, outcomes)]
+
+
+def diagnose(check: Check, judged: Sequence[Judged]) -> list[str]:
+    """Titles of the fewest mistakes that account for the failed cases, best first."""
+    failed = {index for index, entry in enumerate(judged) if not entry.verdict.passed}
+    candidates = []
+    for title in check.hints:
+        exposing = {index for index, entry in enumerate(judged) if title in entry.case.mistakes}
+        if not exposing or not exposing <= failed:
+            continue
+        likeness = {index: _likeness(check, judged[index], title) for index in exposing}
+        explained = {index for index in exposing if likeness[index]}
+        by_value = sum(kind == "value" for kind in likeness.values())
+        # A symptom, such as a wrong shape, says less than a value: it has to account for everything.
+        if 2 * by_value >= len(exposing) or explained == failed == exposing:
+            candidates.append((explained, by_value, title))
+
+    titles: list[str] = []
+    for explained, _, title in sorted(candidates, key=lambda found: (-len(found[0]), -found[1])):
+        if explained & failed:
+            titles.append(title)
+            failed -= explained
+    return titles
+
+
+def _likeness(check: Check, entry: Judged, title: str) -> str:
+    """How the answer resembles the mistake on one case: by "value", by "symptom", or not at all."""
+    mistake, outcome = entry.case.mistakes[title], entry.outcome
+    remembered, tolerances = entry.case.remembered, (check.rtol, check.atol)
+    label = (title, check.measure, check.hidden_measure, *tolerances)
+    if label not in remembered:
+        remembered[label] = judge(check, entry.case, mistake)
+    known = remembered[label]
+    if known.status != entry.verdict.status:
+        return ""
+    if not (mistake.error or outcome.error or outcome.stopped):
+        if same(outcome.value, mistake.value, *tolerances):
+            return "value"
+        if known.measured is not None and same(entry.verdict.measured, known.measured, *tolerances):
+            return "value"
+    return "symptom" if known.symptom and known.symptom == entry.verdict.symptom else ""

@@ -1,0 +1,81 @@
+"""Run the public cases on an answer as it is now, in the notebook's memory."""
+
+import functools
+import linecache
+from collections.abc import Iterator
+from types import CodeType, FunctionType
+from typing import Any
+
+from cpsy_check.cases import Check
+from cpsy_check.judging.diagnosis import Judged, judge_all
+from cpsy_check.notebook.public import PublicChecks
+from cpsy_check.notebook.report import Report
+from cpsy_check.running.calling import call_in_notebook
+from cpsy_check.verdict import Status
+
+Namespace = dict[str, Any]
+
+
+def check_live(public: PublicChecks, name: str, namespace: Namespace) -> Report:
+    check = public.checks[name]
+    if name not in namespace:
+        return Report(check, problem=f"`{name}` is not defined. Run the cell that defines it, then this one.")
+    judged = _run(check, namespace)
+    if _all_pass(judged):
+        return Report(check, judged)
+    order, used = list(public.checks), _names_used(name, namespace)
+    helpers = [other for other in order[: order.index(name)] if other in used]
+    failing = [other for other in helpers if not _all_pass(_run(public.checks[other], namespace))]
+    is_untouched = not failing and all(_is_at_stub(entry) for entry in judged)
+    return Report(check, judged, is_untouched=is_untouched, fix_first=failing)
+
+
+def _run(check: Check, namespace: Namespace) -> list[Judged]:
+    return judge_all(check, call_in_notebook(check, namespace), locate_in_kernel)
+
+
+def _all_pass(judged: list[Judged]) -> bool:
+    return all(entry.verdict.passed for entry in judged)
+
+
+def _is_at_stub(entry: Judged) -> bool:
+    """Whether it stopped at the starter's own `raise`, with no code typed just above or below that."""
+    place, line = entry.outcome.place, entry.outcome.line
+    above = linecache.getline(place, line - 1)
+    if entry.verdict.status != Status.NOT_STARTED or above.strip() != "# YOUR CODE HERE":
+        return False
+    below = next(filter(str.strip, linecache.getlines(place)[line:]), "")
+    return not below.startswith(above.partition("#")[0])
+
+
+def locate_in_kernel(place: str, line: int) -> str:
+    code = linecache.getline(place, line).strip()
+    return f"line {line} of its cell:\n    {code[:200]}" if code else ""
+
+
+def _names_used(name: str, namespace: Namespace) -> set[str]:
+    """The global names that an answer's code mentions, also through the notebook's other functions."""
+    found: set[str] = set()
+    pending = [name]
+    while pending:
+        if (current := pending.pop()) not in found:
+            found.add(current)
+            pending += _mentions(namespace.get(current), namespace)
+    return found
+
+
+def _mentions(value: Any, namespace: Namespace) -> Iterator[str]:
+    if isinstance(value, CodeType):
+        yield from value.co_names
+        parts = list(value.co_consts)
+    elif isinstance(value, FunctionType) and value.__globals__ is namespace:
+        parts = [value.__code__]
+    elif isinstance(value, type) and value.__module__ == namespace.get("__name__"):
+        yield from (base.__name__ for base in value.__bases__)
+        parts = [item for item in vars(value).values() if not isinstance(item, type)]
+    elif isinstance(value, staticmethod | classmethod):
+        parts = [value.__func__]
+    else:
+        parts = [value.func] if isinstance(value, functools.partial) else []
+    for part in parts:
+        yield from _mentions(part, namespace)

@@ -1,0 +1,81 @@
+"""Stop a cell with a short note when it needs an unfinished exercise, and let Run All go on."""
+
+import sys
+import traceback
+from collections.abc import Collection
+from types import TracebackType
+from typing import Any
+
+from cpsy_check.notebook.panel import Item, Panel, show
+from cpsy_check.reading.cells import Cell
+from cpsy_check.reading.statements import parse_cell
+
+
+class Unfinished:
+    def __init__(self, shell: Any, exercises: Collection[str]) -> None:
+        self._shell, self._exercises = shell, exercises
+        # The variables that a stopped cell owes, each with the exercise that stopped it.
+        self._waiting: dict[str, str] = {}
+        self._source = ""
+        self._excused: BaseException | None = None
+
+    def install(self) -> None:
+        events = self._shell.events
+        for event, callback in {"pre_run_cell": self._before, "post_run_cell": self._after}.items():
+            # The set-up cell may have run before, even with another version of this module.
+            for earlier in [c for c in events.callbacks[event] if getattr(c, "__module__", "") == __name__]:
+                events.unregister(event, earlier)
+            events.register(event, callback)
+        self._shell.set_custom_exc((Exception,), lambda _shell, _type, error, tb, **_: self._show(error, tb))
+
+    def _before(self, info: Any) -> None:
+        self._source, self._excused = info.raw_cell, None
+
+    def _after(self, result: Any) -> None:
+        if result is None:
+            return
+        if self._excused is not None and result.error_in_exec is self._excused:
+            result.error_in_exec = None  # the front end cancels the remaining cells after an error
+        elif self._waiting:
+            for statement in parse_cell(Cell("cell ", self._source)).statements:
+                for name in statement.binds | statement.fills:
+                    self._waiting.pop(name, None)
+
+    def _show(self, error: BaseException, tb: TracebackType) -> None:
+        frames = list(traceback.walk_tb(tb))
+        own_lines = [line for frame, line in frames if frame.f_globals is self._shell.user_global_ns]
+        statements = parse_cell(Cell("cell ", self._source)).statements if own_lines else []
+        owed = [s for s in statements if (s.node.end_lineno or 0) >= own_lines[0]]
+        made_here = {name for s in statements if s not in owed for name in s.binds}
+        needed = sorted(owed[0].reads_now - made_here) if owed else []
+        if isinstance(error, NameError):
+            needed = [error.name or ""]
+        variable = next((name for name in needed if name in self._waiting), "")
+        innermost = frames[-1][0].f_code.co_qualname.partition(".")[0]
+
+        # With a message, it is a library's: torch raises it for a type of number that it cannot handle.
+        if isinstance(error, NotImplementedError) and not error.args and innermost in self._exercises:
+            exercise = innermost
+            advice = f"Finish `{exercise}` and run its cell, then run this one again."
+        elif variable:
+            exercise = self._waiting[variable]
+            advice = (
+                f"It needs `{variable}`, from an earlier cell that stopped. "
+                f"When `{exercise}` is finished, run the cells from there to here again."
+            )
+            if not isinstance(error, NameError):
+                advice += f"\nWithout that it gives {type(error).__name__}: {str(error)[:200]}"
+        else:
+            self._shell.showtraceback(running_compiled_code=bool(own_lines))
+            return
+        self._excused = error
+        self._waiting |= {name: exercise for s in owed for name in s.binds | s.fills}
+        _close_empty_figures()
+        show(Panel("waiting", f"This cell is waiting for `{exercise}`", [Item("plain", advice)]))
+
+
+def _close_empty_figures() -> None:
+    if plt := sys.modules.get("matplotlib.pyplot"):
+        for figure in map(plt.figure, plt.get_fignums()):
+            if not any(axes.has_data() for axes in figure.axes):
+                plt.close(figure)

@@ -1,0 +1,1 @@
+"""Helpers for the probes and measures of checks files (docs/authoring.md)."""

@@ -1,0 +1,144 @@
+"""Choose the statements that one answer needs, and what to tell the student about that choice."""
+
+import ast
+import builtins
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+from cpsy_check.reading.cells import Cell, Unreadable, locate
+from cpsy_check.reading.program import Program, is_stub
+from cpsy_check.reading.statements import ParsedCell, Statement
+from cpsy_check.verdict import Status
+
+MAX_LOOKUPS = 100_000
+AT_END = -1
+LOOK_UP_ANY_NAME = {"eval", "exec", "globals"}
+
+
+@dataclass(frozen=True)
+class Plan:
+    statements: list[Statement] = field(default_factory=list)  # in the notebook's order
+    answer: Statement | None = None
+    status: Status | None = None  # when there is nothing to run
+    problem: str = ""
+    helpers: list[str] = field(default_factory=list)  # other exercises that the answer uses
+    notes: list[str] = field(default_factory=list)
+    suspicions: list[str] = field(default_factory=list)  # worth saying only if the answer fails
+
+
+def make_plan(program: Program, name: str, provided: Collection[str] = ()) -> Plan:
+    """`provided` names will be there already, so their statements are left out."""
+    answer = program.answer(name)
+    broken = [cell for cell in program.broken if cell.seems_to_bind(name)]
+    stars = [s for s in program.statements if any(module.endswith(".*") for module in s.imports)]
+    if answer is None or is_stub(answer.node):
+        if broken:
+            return Plan(status=Status.SYNTAX_ERROR, problem=_does_not_parse(broken[-1], name))
+        own_stars = [s for s in stars if any(module in program.modules for module in s.imports)]
+        if own_stars and (answer is None or program.position[own_stars[-1]] > program.position[answer]):
+            return Plan(stars, own_stars[-1])
+        if answer is None:
+            text = f"`{name}` is not defined anywhere in the file. Keep the name that the stub gave it."
+            return Plan(status=Status.MISSING, problem=text)
+        text = f"Not started: `{name}` ({answer.where}) is still a stub, and returns nothing."
+        return Plan(status=Status.NOT_STARTED, problem=text)
+
+    needed, names = _dependencies(program, answer, name, provided)
+    statements = sorted({*needed, *stars}, key=program.position.__getitem__)
+    helpers = [other for other in program.exercises if other in names and other != name]
+    notes = _about_other_versions(program, name, answer, broken)
+    suspicions = _about_globals(program, answer, statements) + [
+        _does_not_parse(cell, used)
+        for cell in program.broken
+        for used in sorted(names)
+        if cell.seems_to_bind(used) and not program.touching[used]
+    ]
+    return Plan(statements, answer, helpers=helpers, notes=notes, suspicions=suspicions[:5])
+
+
+def _dependencies(
+    program: Program, answer: Statement, name: str, provided: Collection[str]
+) -> tuple[set[Statement], set[str]]:
+    """Follow names from the answer. A function's globals are looked up at the moment when it is used."""
+    needed: set[Statement] = set()
+    names: set[str] = set()
+    seen: set[tuple[Statement, int]] = set()
+    pending = [(statement, AT_END) for statement in {answer, *program.value_at_end(name, answer)}]
+    lookups = 0
+
+    def sources(read: str, moment: int) -> list[Statement]:
+        nonlocal lookups
+        lookups += 1 + len(program.touching[read])
+        if lookups > MAX_LOOKUPS:
+            raise Unreadable(
+                f"`{name}` depends on too many top-level statements. Delete what it does not need."
+            )
+        names.add(read)
+        if read in provided:
+            return []
+        if read in LOOK_UP_ANY_NAME and not program.touching[read]:
+            return [source for other in program.plain_names() for source in sources(other, moment)]
+        earlier = program.value_before(read, moment) if moment != AT_END else []
+        # With cells out of order, a name can be defined below its use.
+        return earlier or program.value_at_end(read, answer)
+
+    while pending:
+        statement, moment = item = pending.pop()
+        if item in seen:
+            continue
+        seen.add(item)
+        position = program.position[statement]
+        if statement not in needed or moment == AT_END:
+            for source in (source for read in statement.reads_now for source in sources(read, position)):
+                pending.append((source, position))
+                if moment == AT_END:
+                    pending.append((source, AT_END))
+        needed.add(statement)
+        pending += [(source, moment) for read in statement.reads_later for source in sources(read, moment)]
+    return needed, names
+
+
+def _does_not_parse(parsed: ParsedCell, name: str) -> str:
+    cell = parsed.cell
+    where = locate([cell], cell.label, parsed.error_line) or cell.label
+    return f"The code that defines `{name}` does not parse, at {where}\nSyntaxError: {parsed.syntax_error}"
+
+
+def _about_other_versions(
+    program: Program, name: str, answer: Statement, broken: Sequence[ParsedCell]
+) -> list[str]:
+    notes = [
+        f"{_does_not_parse(cell, name)}\nThe version at {answer.where} was graded." for cell in broken[-1:]
+    ]
+    others = [s for s in program.definitions(name) if s is not answer and not is_stub(s.node)]
+    if name not in answer.reads_now and any(ast.dump(s.node) != ast.dump(answer.node) for s in others[-10:]):
+        notes.append(
+            f"`{name}` is defined more than once, in different ways. The last one counts: {answer.where}."
+        )
+    return notes
+
+
+def _about_globals(program: Program, answer: Statement, statements: Sequence[Statement]) -> list[str]:
+    """Name the notebook variables that the answer reads, unless they are plainly its constants."""
+    notes = []
+    for name in sorted(answer.reads_later - vars(builtins).keys()):
+        source = next((s for s in reversed(statements) if name in s.binds), None)
+        if source and (source, name) not in program.defining:
+            text = f"Your answer reads the notebook's global variable `{name}` ({source.where})"
+            if unused := _unused_parameters(answer.node):
+                text += f" and never uses its argument `{unused[0]}`"
+            if unused or source.reads_now:
+                notes.append(f"{text}. The checks pass their own data, so work from the arguments.")
+    return notes
+
+
+def _unused_parameters(definition: ast.AST) -> list[str]:
+    nodes = list(ast.walk(definition))
+    used = {"self", "_", *(node.id for node in nodes if isinstance(node, ast.Name))}
+    return [node.arg for node in nodes if isinstance(node, ast.arg) and node.arg not in used]
+
+
+def source_of(cells: Sequence[Cell], name: str) -> str:
+    """The part of trusted code that defines `name`, as a script of its own."""
+    plan = make_plan(Program(cells), name)
+    return "\n".join(ast.unparse(statement.node) for statement in plan.statements)

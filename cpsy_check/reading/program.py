@@ -1,0 +1,211 @@
+"""A notebook's statements, indexed by name: which of them define a name, and which give it its value."""
+
+import ast
+import builtins
+from collections import defaultdict
+from collections.abc import Sequence
+
+from cpsy_check.reading.cells import MAX_CELLS, Cell, Unreadable
+from cpsy_check.reading.statements import FUNCTIONS, Statement, filled_by, parse_cell, root_name
+
+DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+IMPORTS = (ast.Import, ast.ImportFrom)
+LOOPS = (ast.For, ast.While)
+BRANCHES = (ast.If, ast.Try, ast.While, ast.Match)
+WRAPPERS = {"partial", "vectorize", "lru_cache", "cache", "jit", "script", "staticmethod"}
+
+
+class Program:
+    def __init__(
+        self,
+        cells: Sequence[Cell],
+        exercises: Sequence[str] = (),
+        modules: dict[str, str] | None = None,
+        library: str = "",
+    ) -> None:
+        """`modules` holds the source of the .py files beside the notebook. `library` is the course's."""
+        parsed = [parse_cell(cell) for cell in cells if cell.is_code]
+        self.exercises, self.library = exercises, library
+        self.broken = [cell for cell in parsed if cell.syntax_error]
+        written = {name: text for cell in parsed for name, text in cell.modules.items()}
+        self.modules = (modules or {}) | written
+        self.statements = [statement for cell in parsed for statement in cell.statements]
+        if len(self.statements) > MAX_CELLS:
+            raise Unreadable(f"The notebook is past the limit of {MAX_CELLS:,} top-level statements.")
+        self.position = {statement: index for index, statement in enumerate(self.statements)}
+        self.cell_end = {statement.cell: index + 1 for index, statement in enumerate(self.statements)}
+        self.touching: dict[str, list[Statement]] = defaultdict(list)
+        self.defining: set[tuple[Statement, str]] = set()
+        self._methods: set[str] = set()
+        self._current: dict[str, Statement] = {}
+        for statement in self.statements:
+            self._index(statement)
+        self._experimental = self._experimental_names()
+
+    def _index(self, statement: Statement) -> None:
+        filled = statement.fills | self._filled_through_calls(statement)
+        for name in statement.binds | filled | {self._aliased(name) for name in filled} - {""}:
+            self.touching[name].append(statement)
+        self.defining |= {(statement, name) for name in statement.binds if self._defines(statement, name)}
+        self._current |= dict.fromkeys(statement.binds, statement)
+        if isinstance(statement.node, ast.ClassDef):
+            self._methods |= {node.name for node in statement.node.body if isinstance(node, DEFINITIONS)}
+
+    def _aliased(self, name: str) -> str:
+        """`table`, after `name = table` or `name = table[0]`: filling one in changes the other."""
+        node = self._current[name].node if name in self._current else None
+        return root_name(node.value) if isinstance(node, ast.Assign) else ""
+
+    def plain_names(self) -> list[str]:
+        """The names of definitions and literal constants, which cost nothing to run."""
+        return [
+            name
+            for name, statement in self._current.items()
+            if (statement, name) in self.defining
+            or (isinstance(statement.node, ast.Assign) and not statement.reads_now)
+        ]
+
+    def _defines(self, statement: Statement, name: str) -> bool:
+        """Whether the name gets code (a def, class, import, lambda, alias or wrapper) and not data."""
+        node = statement.node
+        if not isinstance(node, ast.Assign | ast.AnnAssign):
+            return name in statement.declares
+        match node.value:
+            case ast.Lambda():
+                return True
+            case ast.Name() | ast.Attribute():
+                root = root_name(node.value)
+                return root not in self._current or (self._current[root], root) in self.defining
+            case ast.Call(function):
+                function = function.func if isinstance(function, ast.Call) else function
+                called = getattr(function, "attr", getattr(function, "id", ""))
+                return called in WRAPPERS or _returns_function(self._function(function))
+        return False
+
+    def _function(self, node: ast.expr) -> ast.FunctionDef | None:
+        """The notebook's own function that an expression names at this point."""
+        statement = self._current.get(node.id) if isinstance(node, ast.Name) else None
+        return statement.node if statement and isinstance(statement.node, ast.FunctionDef) else None
+
+    def _filled_through_calls(self, statement: Statement) -> set[str]:
+        """What `fill(table)`, `table.load()` or `@register` changes, where the notebook wrote that function."""
+        node = statement.node
+        lines = [node, *node.body] if isinstance(node, ast.For | ast.If | ast.With) else [node]
+        calls = [
+            line.value for line in lines if isinstance(line, ast.Expr) and isinstance(line.value, ast.Call)
+        ]
+        calls += [
+            d if isinstance(d, ast.Call) else ast.Call(d, [], []) for d in getattr(node, "decorator_list", [])
+        ]
+        filled = set()
+        for call in calls:
+            if isinstance(call.func, ast.Attribute) and call.func.attr in self._methods:
+                filled.add(root_name(call.func))
+            function = self._function(call.func)
+            if function and function.name not in self.exercises:
+                inside = filled_by(function)
+                filled |= inside & self._current[function.name].reads_later
+                filled |= {
+                    n for child in ast.walk(function) if isinstance(child, ast.Global) for n in child.names
+                }
+                filled |= {root_name(a) for a, p in zip(call.args, function.args.args) if p.arg in inside}
+        return filled - {""}
+
+    def _experimental_names(self) -> set[str]:
+        """Names that come, however indirectly, from an answer, the course's data or a top-level loop."""
+        readers = defaultdict(list)
+        pending = list(self.exercises)
+        for statement in self.statements:
+            for name in statement.reads_now | statement.reads_later:
+                readers[name].append(statement)
+            packages = {module.partition(".")[0] for module in statement.imports}
+            if isinstance(statement.node, LOOPS) or self.library in packages:
+                pending += statement.binds
+        found: set[str] = set()
+        while pending:
+            if (name := pending.pop()) not in found:
+                found.add(name)
+                pending += [bound for statement in readers[name] for bound in statement.binds]
+        return found
+
+    def definitions(self, name: str) -> list[Statement]:
+        return [statement for statement in self.touching[name] if (statement, name) in self.defining]
+
+    def answer(self, name: str) -> Statement | None:
+        """The last definition that is not a stub; failing that a value that may be a function, or the stub."""
+        definitions = self.definitions(name)
+        written = [statement for statement in definitions if not is_stub(statement.node)]
+        assigned = [
+            statement
+            for statement in self.touching[name]
+            if name in statement.binds - statement.reads_now and isinstance(statement.node, ast.Assign)
+        ]
+        return next(reversed(written or assigned or definitions), None)
+
+    def value_before(self, name: str, position: int) -> list[Statement]:
+        """The statements that make `name` what it is just before `position`."""
+        found: list[Statement] = []
+        for statement in self.touching[name]:
+            if self.position[statement] >= position:
+                break
+            found = self._after(found, statement, name)
+        return found
+
+    def value_at_end(self, name: str, answer: Statement) -> list[Statement]:
+        """As after Run All, except that later experiments may not take over a name that the answer uses."""
+        if name in self.exercises and (chosen := self.answer(name)):
+            horizon, found = self.position[chosen] + 1, [chosen]
+        else:
+            horizon = self.cell_end[answer.cell]
+            found = self.value_before(name, horizon)
+        for statement in self.touching[name]:
+            if self.position[statement] < horizon:
+                continue
+            if (statement, name) in self.defining:
+                counts = name not in self.exercises
+            elif not found:
+                counts = not hasattr(builtins, name)
+            elif name in statement.binds and (found[0], name) in self.defining:
+                counts = False
+            else:
+                is_loop = isinstance(statement.node, LOOPS)
+                loop_variable = is_loop and name in statement.binds - statement.reads_now
+                is_experiment = loop_variable or (statement.reads_now - {name}) & self._experimental
+                counts = not is_experiment or statement.cell is found[0].cell
+            if counts:
+                found = self._after(found, statement, name)
+        return found
+
+    def _after(self, found: list[Statement], statement: Statement, name: str) -> list[Statement]:
+        is_module = bool(found) and isinstance(found[0].node, IMPORTS)
+        if name not in statement.binds:
+            return found if is_module else [*found, statement]
+        # `import a.b` adds to `import a.c`, and a branch may leave the name as it was.
+        adds = is_module and isinstance(statement.node, ast.Import) and not statement.node.names[0].asname
+        return [*found, statement] if adds or isinstance(statement.node, BRANCHES) else [statement]
+
+
+def is_stub(node: ast.AST) -> bool:
+    """A def, or a class with a method, that ends in `raise NotImplementedError` without returning, or is empty."""
+    if isinstance(node, ast.ClassDef):
+        return any(is_stub(method) and isinstance(method.body[-1], ast.Raise) for method in _functions(node))
+    if not isinstance(node, ast.FunctionDef):
+        return False
+    if all(isinstance(line, ast.Pass) or isinstance(getattr(line, "value", None), ast.Constant)
+           and isinstance(line, ast.Expr) for line in node.body):  # fmt: skip
+        return True
+    last = node.body[-1]
+    raises = isinstance(last, ast.Raise) and "NotImplementedError" in ast.dump(last)
+    return raises and not any(isinstance(child, ast.Return | ast.Yield) for child in ast.walk(node))
+
+
+def _functions(node: ast.ClassDef) -> list[ast.FunctionDef]:
+    return [child for child in node.body if isinstance(child, ast.FunctionDef)]
+
+
+def _returns_function(function: ast.FunctionDef | None) -> bool:
+    if function is None:
+        return False
+    inner = {child.name for child in function.body if isinstance(child, DEFINITIONS)}
+    returned = [child.value for child in function.body if isinstance(child, ast.Return)]
+    return any(isinstance(value, FUNCTIONS) or getattr(value, "id", "") in inner for value in returned)

@@ -1,0 +1,1 @@
+"""Run an answer and record what happened, in a notebook or in a worker."""

@@ -1,0 +1,1 @@
+"""Plain data, and how two values are compared."""
