@@ -5,7 +5,10 @@ from cpsy_check.forwarding import Split, forward
 forward(
     {
         "autograder.demo": "autograder.workflows.demo",
-        "autograder.grade.marking": Split(["autograder.grade.case_results", "cpsy_check.judging.scoring"]),
+        "autograder.grade.marking": Split(
+            ["autograder.grade.case_results", "cpsy_check.judging.scoring", "cpsy_check.judging.diagnosis"],
+            {"judge_all": "judge_cases"},
+        ),
         "autograder.grade.seat": Split(["autograder.grade.worker_slot"], {"Seat": "WorkerSlot"}),
         "autograder.gradebook.batch": "autograder.workflows.batch",
         "autograder.gradebook.formgrader": Split(["autograder.workflows.formgrader"]),

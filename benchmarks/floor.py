@@ -7,12 +7,13 @@ import json
 import sys
 import time
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 
-from autograder.grade import case_results
 from autograder.grade.key import AnswerKey
 from autograder.sandbox.preload import preload
 from cpsy_check.judging import scoring
+from cpsy_check.judging.diagnosis import judge_cases
 from cpsy_check.reading.cells import Cell, read_notebook
 from cpsy_check.reading.plan import make_plan
 from cpsy_check.reading.program import Program
@@ -30,12 +31,11 @@ class Floor:
             check, plan = self.key.checks[name], make_plan(program, name)
             if not plan.problem:
                 wall, cpu = time.monotonic(), time.process_time()
-                outcomes = attempt(
-                    Workspace(self.key.packages, {}), plan, check.calling, check.cases
-                ).outcomes
+                with closing(Workspace(self.key.packages, {})) as workspace:
+                    outcomes = attempt(workspace, plan, check.calling, check.cases).outcomes
                 self.wall += time.monotonic() - wall
                 self.cpu += time.process_time() - cpu
-                scores[name] = scoring.score(check, case_results.judge_all(check, check.cases, outcomes))
+                scores[name] = scoring.score(check, judge_cases(check, check.cases, outcomes))
         return scores
 
 

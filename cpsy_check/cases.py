@@ -22,6 +22,7 @@ class Outcome:
     forbidden: str = ""  # the forbidden call that was made
     printed: str = ""
     stopped: str = ""  # set by the grader alone: why it ended the worker
+    lacks: str = ""  # the name, module or part of a module whose absence was the error
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,9 @@ class FrozenCase:
     def remembered(self) -> dict[Any, Any]:
         """For the judge: what it has worked out about this case that is the same for every student."""
         return {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "remembered"}
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from unittest import mock
@@ -99,3 +100,22 @@ def mock_host(empty_cache, monkeypatch):
         threading.Thread(target=host.serve_forever, args=(0.01,), daemon=True).start()
         yield host
         host.shutdown()
+
+
+@pytest.fixture
+def browser():
+    """Headless Chromium, which can reach only this machine."""
+    api = pytest.importorskip("playwright.sync_api")
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not chromium:
+        pytest.skip("No Chromium is on the PATH.")
+    only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    with api.sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=[only_loopback], timeout=0)
+
+
+@pytest.fixture
+def page(browser):
+    page = browser.new_page()
+    page.set_default_timeout(60_000)
+    return page

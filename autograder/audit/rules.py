@@ -51,7 +51,7 @@ class Examiner:
 
     def stub(self, name: str) -> Iterator[str]:
         result = self.grade(name, self.blank)
-        if result.score or result.status != Status.NOT_STARTED:
+        if result.score or not result.is_untouched:
             yield f"It gets {result.score:g} points as {result.status}, and should get none as not_started."
 
     def alternatives(self, name: str) -> Iterator[str]:

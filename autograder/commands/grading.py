@@ -102,7 +102,10 @@ def mark(
     student: Who,
     item: Annotated[str, typer.Argument(help="An exercise, question_N, or adjustment.")],
     points: Annotated[float | None, typer.Argument()] = None,
-    reason: Annotated[str, typer.Option(metavar="TEXT", help="Shown to the student.")] = "",
+    reason: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", help="Shown to the student. The earlier one stays if not given."),
+    ] = None,
     alone: Annotated[bool, typer.Option("--alone", help="Not for the rest of their group.")] = False,
     clear: Annotated[bool, typer.Option("--clear", help="Remove the mark.")] = False,
 ) -> None:

@@ -9,7 +9,7 @@ from typing import Literal
 from autograder.course.master import BEGIN, END
 from autograder.course.model import Assignment
 from autograder.grade.key import Question
-from cpsy_check.reading.written import PLACEHOLDER, answer_label, question_label
+from cpsy_check.reading.written import PLACEHOLDER, answer_label, name_label, question_label
 
 SOLUTION = re.compile(rf"^([ \t]*){BEGIN}.*?{END}[ \t]*$", re.M | re.S)
 CODE_STUB = "# YOUR CODE HERE\nraise NotImplementedError"
@@ -54,7 +54,9 @@ def handout(assignment: Assignment) -> list[HandoutCell]:
         elif index in master.questions:
             cells += _question_cells(master.questions[index])
         elif cell.source.strip():
-            cells.append(HandoutCell(cell.cell_type, cell.source, tags=cell.metadata.get("tags", ())))
+            needs = ", ".join(f'"{name}"' for name in cell.metadata.get("needs", "").split())
+            source = f"grader.needs({needs})\n{cell.source}" if needs else cell.source
+            cells.append(HandoutCell(cell.cell_type, source, tags=cell.metadata.get("tags", ())))
     cells.insert(1, HandoutCell("markdown", f"{_table_of_points(assignment)}\n\n{HOW_TO_WORK}"))
     return [*cells, HandoutCell("markdown", CLOSING), HandoutCell("code", "grader.check_submission()")]
 
@@ -68,7 +70,10 @@ def _question_cells(question: Question) -> Iterator[HandoutCell]:
     prompt = re.sub(r"\A(#+ .*\n+)+", "", question.prompt)
     if headings := question.prompt.removesuffix(prompt).strip():
         yield HandoutCell("markdown", headings)
-    yield HandoutCell("markdown", f"{question_label(question.number, question.points)}\n\n{prompt}")
+    yield HandoutCell(
+        "markdown",
+        f"{question_label(question.number, question.points)}\n\n{prompt}\n\n{name_label(question.name)}",
+    )
     answer = f"{answer_label(question.number)}\n{BEGIN}\n{question.model_answer}\n{END}"
     yield HandoutCell("markdown", answer, "answer", question.name, question.points)
 

@@ -61,6 +61,8 @@ def read_master(path: Path, exercises: Collection[str]) -> Master:
             if name in stubs:
                 raise StaffError(f"{where}: `{name}` is defined a second time.")
             stubs[name] = index
+        if unknown := set(str(cell.metadata.get("needs", "")).split()) - set(stubs):
+            raise StaffError(f"{where}: this cell needs `{min(unknown)}`, which is no exercise above it.")
     if missing := sorted(set(exercises) - set(stubs)):
         raise StaffError(f"{path}: no cell defines `{missing[0]}`, but there is a checks/{missing[0]}.py.")
     return Master(path, notebook, first.source.split("\n")[0][2:].strip(), stubs, questions)

@@ -3,10 +3,20 @@
 import difflib
 import re
 import tomllib
+from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
+from zoneinfo import ZoneInfo
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from autograder.errors import StaffError
 from autograder.formats import COURSE
@@ -59,11 +69,17 @@ class Reuse(Table):
     reason: str = Field(min_length=1)
 
 
+def _with_time_of_day(due: Any) -> Any:
+    if len(str(due)) <= len("2026-10-18"):
+        raise ValueError("give the time of day too, as in 2026-10-18T23:59:00")
+    return due
+
+
 class AssignmentSettings(Table):
     # Under half, or a table of the public cases would pass.
     public_share: float = Field(default=0.25, ge=0, lt=0.5)
     hidden_visibility: Literal["after_published", "after_due_date", "hidden", "visible"] = "after_published"
-    due: AwareDatetime | None = None
+    due: Annotated[datetime, BeforeValidator(_with_time_of_day)] | None = None
     late: LateSettings = LateSettings()
     limits: LimitSettings = LimitSettings()
     reuse: list[Reuse] = []
@@ -79,6 +95,29 @@ class Settings(AssignmentSettings):
     gradescope: GradescopeSettings = GradescopeSettings()
     demo: str | None = None
     package: Package = Package()
+    time_zone: str = ""
+
+    @field_validator("time_zone")
+    @classmethod
+    def _is_known(cls, name: str) -> str:
+        try:
+            return ZoneInfo(name).key
+        except (KeyError, ValueError, OSError):
+            raise ValueError(f'"{name}" is not the name of a time zone, such as "America/New_York"') from None
+
+    @model_validator(mode="after")
+    def _place_the_due_date(self) -> Self:
+        if self.due and not self.due.tzinfo:
+            if not self.time_zone:
+                raise ValueError(
+                    "due: it needs a timezone. Set `time_zone` in course.toml, or add an offset such as -04:00"
+                )
+            object.__setattr__(self, "due", self.due.replace(tzinfo=ZoneInfo(self.time_zone)))
+        return self
+
+    @property
+    def late_policy(self) -> dict[str, Any]:
+        return self.late.model_dump() | {"time_zone": self.time_zone}
 
     @property
     def importable(self) -> list[str]:
@@ -118,7 +157,7 @@ def overridden(course: Settings, path: Path) -> Settings:
         elif isinstance(value, list):
             value = merged.get(key, []) + value
         merged[key] = value
-    return Settings(**merged)
+    return _validated(merged, path, Settings)
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -144,7 +183,9 @@ def describe(error: ValidationError, path: Path, model: type[BaseModel]) -> str:
     def line(problem: Any) -> str:
         key = ".".join(map(str, problem["loc"]))
         if problem["type"] != "extra_forbidden":
-            return f"{path}: {key}: {problem['msg']}."
+            return ": ".join(
+                filter(None, [str(path), key, f"{problem.get('ctx', {}).get('error', problem['msg'])}."])
+            )
         near = difflib.get_close_matches(str(problem["loc"][-1]), schema_keys, n=1)
         if near == [problem["loc"][-1]]:
             return f"{path}: {key}: this key belongs in another table or file."

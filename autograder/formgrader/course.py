@@ -5,7 +5,6 @@ import re
 import secrets
 import shutil
 import unicodedata
-from collections.abc import Mapping
 from contextlib import chdir
 from pathlib import Path
 
@@ -15,16 +14,16 @@ from traitlets.config import Config
 
 from autograder.formgrader.marks import current_marks, database
 from autograder.formgrader.notebook import marking_notebook
-from autograder.gradebook.book import Book, Mark, Run, Shown, digest
+from autograder.gradebook.book import Book
 from autograder.gradebook.final_grade import FinalGrade, final_grades, mark_key
-from autograder.intake.people import Submission
+from autograder.gradebook.records import Mark, Run, Shown, digest
 from autograder.report import terminal
 
 COURSE = "cpsy"
 CONFIG = f'c = get_config()\nc.CourseDirectory.course_id = "{COURSE}"\nc.Exchange.root = "exchange"\n'
 
 
-def lay_out(book: Book, run: Run, files: Mapping[str, Submission] | None = None) -> None:
+def lay_out(book: Book, run: Run) -> None:
     """Made anew each time, once the marks of the last time are safe."""
     marks, root = current_marks(book), database(book).parent
     marks.in_formgrader = {}
@@ -41,7 +40,7 @@ def lay_out(book: Book, run: Run, files: Mapping[str, Submission] | None = None)
             if final.student is final.entry.students[0]:  # a group is marked once
                 name = _safe(final.student.id)
                 marks.in_formgrader[name] = _add_submission(gradebook, name, final)
-                notebook = json.dumps(marking_notebook(final, (files or {}).get(final.student.id)))
+                notebook = json.dumps(marking_notebook(final, book.picture))
                 for step in ("submitted", "autograded"):
                     (root / step / name / run.assignment).mkdir(parents=True)
                 folder = root / "autograded" / name / run.assignment
@@ -74,12 +73,12 @@ def _add_submission(gradebook: Gradebook, name: str, final: FinalGrade) -> Shown
     run = final.run
     gradebook.add_student(name)
     notebook = gradebook.add_submission(run.assignment, name).notebooks[0]
-    blank = [mark_key(each) for each in run.outline.questions if not final.graded.answers.get(each.number)]
+    blank = [mark_key(each) for each in run.outline.questions if not final.graded.answer(each).text]
     automatic = dict.fromkeys(blank, 0.0) | final.automatic
     shown = {}
     for item in _items(run):
         mark = final.marks.get(item, Mark(None))
-        shown[item] = Mark(mark.points, mark.reason, final.work[item])
+        shown[item] = Mark(final.marked(item), mark.reason, final.work[item])
     for grade in notebook.grades:
         grade.auto_score, grade.manual_score = automatic.get(grade.name), shown[grade.name].points
         grade.needs_manual_grade = grade.auto_score is None and grade.manual_score is None

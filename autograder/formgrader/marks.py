@@ -9,7 +9,9 @@ from contextlib import closing
 from pathlib import Path
 
 from autograder.errors import StaffError
-from autograder.gradebook.book import Book, Mark, Marks
+from autograder.gradebook.book import Book
+from autograder.gradebook.history import this_user
+from autograder.gradebook.records import Mark, Marks
 
 QUERY = """
     SELECT submitted_assignment.student_id, graded.name, auto_score, manual_score, extra_credit, manual_comment
@@ -49,8 +51,9 @@ def current_marks(book: Book) -> Marks:
                 mark.points if now.points == seen.points else now.points,
                 mark.reason if now.reason == seen.reason else now.reason,
                 now.work,
+                mark.items,
             )
-            if own[item].points is None and not own[item].reason:
+            if own[item] == Mark(None, "", now.work):
                 del own[item]
-    book.save(marks)
+    book.save(marks, f"{this_user()}, in Formgrader")
     return marks

@@ -1,39 +1,15 @@
 """From what a worker returned to the parts of a result record."""
 
 import hashlib
-import itertools
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from autograder.grade.record import CaseResult
-from cpsy_check.cases import Check, FrozenCase, Outcome
+from cpsy_check.cases import Check
 from cpsy_check.judging.diagnosis import Judged, diagnose
-from cpsy_check.judging.ladder import Locate, Verdict, judge
-from cpsy_check.values.plain import is_identical
 from cpsy_check.verdict import Status
-
-NOT_RUN = Verdict(Status.NOT_RUN, "Not run, because of the failure above.")
-
-
-def judge_all(
-    check: Check, cases: Sequence[FrozenCase], outcomes: Sequence[Outcome], locate: Locate = lambda *_: ""
-) -> list[Judged]:
-    """Cases that were never reached fail."""
-    return [
-        Judged(case, outcome or Outcome(), _verdict(check, case, outcome, locate))
-        for case, outcome in itertools.zip_longest(cases, outcomes)
-    ]
-
-
-def _verdict(check: Check, case: FrozenCase, outcome: Outcome | None, locate: Locate) -> Verdict:
-    if outcome is None:
-        return NOT_RUN
-    went_well = not (outcome.error or outcome.stopped or outcome.forbidden or outcome.changed)
-    if went_well and is_identical(outcome.value, case.expected):
-        return Verdict(Status.PASSED)  # the reference passed with this very value when the key was built
-    return judge(check, case, outcome, locate)
 
 
 def status(judged: Sequence[Judged]) -> Status:

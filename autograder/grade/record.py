@@ -4,6 +4,8 @@ Whatever is not marked as hidden here comes from the file and the public cases a
 student may see it at once.
 """
 
+from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -41,6 +43,8 @@ class ExerciseResult:
     public_hints: dict[str, str] = field(default_factory=dict)  # by the mistake's title
     cases: list[CaseResult] = field(default_factory=list)
     fault: str = ""  # the staff's checks failed, so there is no score
+    is_untouched: bool = False
+    not_loaded: str = ""  # why its code could not be loaded, in words that follow "the code"
 
     # Hidden until publication
     status: Status = Status.NOT_RUN  # that of the first failure
@@ -83,6 +87,23 @@ class Result:
         """False when a fault of the staff's left an exercise without a score."""
         return not any(exercise.fault for exercise in self.exercises)
 
+    def concerns(self, settled: Collection[str] = ()) -> list[str]:
+        """Why a person should look. `settled` are the exercises that one has scored."""
+        unsettled = [each for each in self.exercises if each.name not in settled]
+        found = [
+            f"`{each.name}` {each.stopped or 'was stopped'}."
+            for each in unsettled
+            if each.status == Status.STOPPED
+        ]
+        causes = defaultdict(list)
+        for each in unsettled:
+            if each.not_loaded and not each.score and not each.fault:
+                causes[each.not_loaded].append(f"`{each.name}`")
+        found += [f"No points for {', '.join(names)}: the code {cause}." for cause, names in causes.items()]
+        if unsettled and all(each.is_untouched for each in self.exercises):
+            found.append("This is the untouched starter: no exercise has been started. Is it the wrong file?")
+        return [*self.flags, *found]
+
     def exercise(self, name: str) -> ExerciseResult:
         return next(exercise for exercise in self.exercises if exercise.name == name)
 
@@ -93,3 +114,12 @@ class Result:
             for exercise in data["exercises"]
         ]
         return cls(**{**data, "exercises": exercises})
+
+
+@dataclass(frozen=True)
+class WrittenAnswer:
+    """In Markdown. A picture's address is `picture:` and the digest under which it is kept."""
+
+    text: str = ""
+    figures: list[str] = field(default_factory=list)  # what the cells above the question showed
+    notices: list[str] = field(default_factory=list)  # of whatever is missing or was cut, for both sides

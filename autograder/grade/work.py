@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from autograder.errors import StaffError, not_installed
 from cpsy_check.reading.cells import Cell
+from cpsy_check.reading.extras import Extras
 from cpsy_check.reading.statements import Statement, parse_cell
 
 
@@ -17,6 +18,8 @@ class Work:
     file: str = ""
     notes: list[str] = field(default_factory=list)  # for the student
     flags: list[str] = field(default_factory=list)  # for staff
+    files: dict[str, bytes] = field(default_factory=dict)  # what else came with it: pictures, data, notebooks
+    extras: dict[str, Extras] = field(default_factory=dict)
 
 
 def statements_of(source: str, label: str = "script") -> list[Statement]:
@@ -30,7 +33,8 @@ def libraries(statements: Iterable[Statement], modules: dict[str, str], packages
         statement = pending.pop()
         for name in statement.imports - names:
             names.add(name)
-            pending += statements_of(modules[name], f"{name}.py") if name in modules else []
+            for path in (name.replace(".", "/"), f"{name.replace('.', '/')}/__init__"):
+                pending += statements_of(modules[path], f"{path}.py") if path in modules else []
         if statement.reads_later.intersection(packages):
             for node in ast.walk(statement.node):
                 if isinstance(node, ast.Attribute) and getattr(node.value, "id", "") in packages:

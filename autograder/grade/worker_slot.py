@@ -10,6 +10,7 @@ from autograder.sandbox.worker import Budget, Worker
 from cpsy_check.cases import Calling, FrozenCase, Outcome
 from cpsy_check.reading.plan import Plan
 from cpsy_check.running.attempt import Attempt, attempt
+from cpsy_check.running.time_limit import timed_out
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Job:
     modules: dict[str, str] = field(default_factory=dict)
     provided: Mapping[str, str] = field(default_factory=dict)  # references that stand in for helpers
     imported: list[str] | None = None  # for trusted code: gets the modules that it loads as it runs
+    files: Mapping[str, bytes] = field(default_factory=dict)  # other than modules
 
 
 class WorkerSlot:
@@ -35,16 +37,23 @@ class WorkerSlot:
         was_used = self._worker is not None
         worker = self._worker = self._worker or self._sandbox.start_worker(*self._preload)
         try:
-            with worker.exercise(budget, self._packages, job.modules):
+            with worker.exercise(budget, self._packages, job.modules, job.files):
                 for name, source in job.provided.items():
                     if worker.ask("provide", name, source).stopped:
                         raise StaffError(f"The reference for `{name}` could not be loaded as a helper.")
                 result = attempt(worker, job.plan, job.calling, job.cases)
+                if any(
+                    each.error or each.stopped
+                    for each in [*result.outcomes, *dict(result.failed_statements).values()]
+                ):
+                    worker.require_room()
                 if job.imported is not None:
                     job.imported.extend(worker.ask("new_modules").value or [])
         finally:
             if worker.spoilt:
                 self.close()
+        if budget.is_spent and not worker.stopped:  # it ended between two looks at the clock
+            return Attempt([Outcome(stopped=timed_out(budget.limit))], result.failed_statements)
         if was_used and worker.stopped and not budget.is_spent:
             return self.attempt(job, budget)  # an earlier exercise may be to blame
         if worker.exceeded:

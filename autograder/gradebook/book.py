@@ -1,12 +1,11 @@
 """What an output folder remembers between runs, under gradebook/."""
 
-import hashlib
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,154 +13,50 @@ from filelock import FileLock, Timeout
 from pydantic import TypeAdapter
 
 from autograder.errors import StaffError
-from autograder.formats import GRADEBOOK
-from autograder.grade.key import Question
-from autograder.grade.record import Result
-from autograder.gradebook.lateness import Policy
-from autograder.intake.people import Student
-from autograder.intake.roster import Roster
-from cpsy_check.formats import UnknownFormat
+from autograder.gradebook import format_1
+from autograder.gradebook.database import Database
+from autograder.gradebook.history import History, Subject, this_user
+from autograder.gradebook.records import Dates, Graded, Mark, Marks, RubricItem, Run, Shown
+from autograder.gradebook.records import Entry as Entry
+from autograder.gradebook.records import Move as Move
+from autograder.gradebook.records import Outline as Outline
+from autograder.gradebook.records import Published as Published
+from autograder.gradebook.records import Source as Source
+from autograder.gradebook.records import digest as digest
 
 WAIT = 10  # seconds, for another TA's command
 OUTPUTS = ("grades.csv", "report.html", "canvas.csv", "feedback.zip", "students", "formgrader")
 Kind = TypeVar("Kind")
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
-@dataclass
-class Outline:
-    """As much of the assignment as reports need."""
-
-    digest: str = ""
-    title: str = ""
-    exercises: dict[str, float] = field(default_factory=dict)
-    questions: list[Question] = field(default_factory=list)
-    hidden_visibility: str = ""
-
-    @property
-    def points(self) -> float:
-        return round(sum(self.exercises.values()) + sum(question.points for question in self.questions), 4)
+def encoded(record: Any, kind: Any = None) -> str:
+    return json.dumps(_adapter(kind or type(record)).dump_python(record), default=datetime.isoformat)
 
 
-@dataclass
-class Source:
-    """The paths of one `cpsy grade`, as URIs, since a path need not be UTF-8."""
-
-    paths: list[str]
-    layout: str = ""
-    # By student: a digest of the work that this source replaced when it was added.
-    replaced: dict[str, str] = field(default_factory=dict, compare=False)
-
-
-@dataclass
-class Entry:
-    """A submission, without its files."""
-
-    students: list[Student]
-    submitted: datetime | None = None
-    marked_late: bool = False
-    flags: list[str] = field(default_factory=list)
-
-
-@dataclass
-class Dates:
-    """One student's exception to the deadline."""
-
-    due: datetime | None = None
-    days: float | None = None  # added to the assignment's due date
-    submitted: datetime | None = None
-    waived: bool = False
-    reason: str = ""
-
-
-@dataclass
-class Published:
-    work: str
-    scores: dict[str, float | None]
-    folder: str
-    shown: str = ""  # a digest of all that went into the student's files
-
-
-@dataclass
-class Move:
-    student: str
-    exercise: str
-    before: float | None
-    after: float | None
-    cause: str
-
-
-@dataclass
-class Run:
-    """The class as `cpsy grade` last saw it."""
-
-    assignment: str
-    finished: bool = False
-    label: str = ""  # shown on every page
-    outline: Outline = field(default_factory=Outline)
-    due: datetime | None = None
-    policy: Policy = Policy()
-    sources: list[Source] = field(default_factory=list)
-    own_files: list[str] = field(default_factory=list)  # URIs of the rosters and lists of extensions
-    packages: list[str] = field(default_factory=list)
-    roster: Roster = field(default_factory=Roster)
-    extensions: dict[str, Dates] = field(default_factory=dict)  # by whatever the file calls the student
-    canvas_column: str = ""
-    entries: list[Entry] = field(default_factory=list)
-    missing: list[Student] = field(default_factory=list)
-    unknown: list[str] = field(default_factory=list)
-    published: dict[str, Published] = field(default_factory=dict)
-    moved: list[Move] = field(default_factory=list)
-
-    @property
-    def students(self) -> list[Student]:
-        return [student for entry in self.entries for student in entry.students]
-
-
-@dataclass
-class Mark:
-    points: float | None  # None for a comment alone
-    reason: str = ""
-    work: str = ""  # a digest of the answer that was marked
-
-
-@dataclass
-class Shown:
-    """One submission, as it was last seen in Formgrader."""
-
-    students: list[str]
-    marks: dict[str, Mark]
-
-
-@dataclass
-class Marks:
-    """All that a person decided. Grading never changes it."""
-
-    marks: dict[str, dict[str, Mark]] = field(default_factory=dict)  # by student, then item
-    dates: dict[str, Dates] = field(default_factory=dict)
-    in_formgrader: dict[str, Shown] = field(default_factory=dict)
-
-
-@dataclass
-class Graded:
-    work: str  # a digest of the files
-    checks: str  # of the checks and the time limit; empty when the result must not be used again
-    result: Result
-    answers: dict[int, str] = field(default_factory=dict)
-
-
-ADAPTERS: dict[type, TypeAdapter[Any]] = {kind: TypeAdapter(kind) for kind in (Run, Marks, Graded)}
-
-
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:24]
+def decoded(text: str, kind: type[Kind]) -> Kind:
+    return _adapter(kind).validate_python(json.loads(text))
 
 
 class Book:
     def __init__(self, out: Path) -> None:
         self.out, self.folder = out, out / "gradebook"
+        self._path = self.folder / "gradebook.db"
+
+    def exists(self) -> bool:
+        return os.path.exists(self.folder / format_1.RUN) or os.path.exists(self._path)
+
+    @cached_property
+    def database(self) -> Database:
+        format_1.make_current(self._path)
+        return Database(self._path)
+
+    @cached_property
+    def history(self) -> History:
+        return History(self.database)
 
     def run(self) -> Run | None:
-        return self._read(self.folder / "run.json", Run)
+        return self._record("run", Run) if self.exists() else None
 
     def finished_run(self) -> Run:
         run = self.run()
@@ -172,11 +67,22 @@ class Book:
         return run
 
     def marks(self) -> Marks:
-        return self._read(self.folder / "marks.json", Marks) or Marks()
+        marks = Marks(in_formgrader=self._record("in_formgrader", dict[str, Shown]) or {})
+        for each in self.history.current():
+            kind, owner, item = each.subject
+            if each.value and kind == "mark":
+                marks.marks.setdefault(owner, {})[item] = decoded(each.value, Mark)
+            elif each.value and kind == "dates":
+                marks.dates[owner] = decoded(each.value, Dates)
+            elif each.value and kind == "rubric":
+                marks.rubric.setdefault(owner, {})[item] = decoded(each.value, RubricItem)
+        marks.as_read = _by_subject(marks)
+        return marks
 
     def graded(self, student: str) -> Graded | None:
-        with suppress(StaffError):  # it can be made again
-            return self._read(self._result_path(student), Graded)
+        for (fields,) in self.database.rows("SELECT fields FROM results WHERE student = ?", student):
+            with suppress(ValueError):  # it can be made again
+                return decoded(fields, Graded)
         return None
 
     def stored(self, student: str) -> Graded:
@@ -184,16 +90,37 @@ class Book:
             raise StaffError(f"The stored result of {student} is gone. Run `cpsy grade` again.")
         return graded
 
-    def save(self, record: Run | Marks) -> None:
-        name = "run.json" if isinstance(record, Run) else "marks.json"
-        self._write(self.folder / name, record, sync=True)
+    def picture(self, digest: str) -> str | None:
+        return next(
+            (row[0] for row in self.database.rows("SELECT address FROM pictures WHERE digest = ?", digest)),
+            None,
+        )
 
-    def save_graded(self, student: str, graded: Graded) -> None:
-        self._write(self._result_path(student), graded)
+    def save(self, record: Run | Marks, marker: str = "") -> None:
+        """Of marks, only what has changed since they were read, so that nobody else's are undone."""
+        with self.database.transaction():
+            if isinstance(record, Run):
+                self._put("run", encoded(record))
+                return
+            now = _by_subject(record)
+            changed = {
+                key: now.get(key) for key in now | record.as_read if now.get(key) != record.as_read.get(key)
+            }
+            self.history.record(changed, marker or this_user())
+            self._put("in_formgrader", encoded(record.in_formgrader, dict[str, Shown]))
+        record.as_read = now
+
+    def save_graded(self, student: str, graded: Graded, pictures: Mapping[str, str] | None = None) -> None:
+        fields = encoded(graded)
+        with self.database.transaction(durable=False):
+            self.database.rows("REPLACE INTO results VALUES (?, ?)", student, fields)
+            for picture in (pictures or {}).items():
+                self.database.rows("INSERT OR IGNORE INTO pictures VALUES (?, ?)", *picture)
 
     @contextmanager
     def locked(self, wait: float = 0) -> Iterator[None]:
-        (self.folder / "results").mkdir(parents=True, exist_ok=True)
+        """For grading and publishing. A mark can be saved without it."""
+        self.folder.mkdir(parents=True, exist_ok=True)
         try:
             lock = FileLock(self.folder / "lock").acquire(timeout=wait)
         except Timeout:
@@ -206,7 +133,8 @@ class Book:
     @contextmanager
     def editing(self) -> Iterator[Run]:
         """Gives the finished run, with the book locked."""
-        self.finished_run()  # before the lock makes a folder
+        if not self.exists():
+            self.finished_run()  # which says so, before the lock makes a folder
         with self.locked(WAIT):
             yield self.finished_run()
 
@@ -217,6 +145,21 @@ class Book:
         try:
             yield part
             os.replace(part, path)
+        except OSError as error:
+            if error.filename not in (None, str(part), str(path)):
+                raise
+            advice = (
+                "If it is open in Excel or another program, close it. If not, check that you may write there."
+            )
+            advice = (
+                advice
+                if isinstance(error, PermissionError)
+                else "Check that place, and that the disk has room."
+            )
+            raise StaffError(
+                f"{path} could not be written: {error.strerror}. {advice} "
+                "Then run this command again. Results and marks are saved."
+            ) from None
         finally:
             part.unlink(missing_ok=True)
 
@@ -230,20 +173,28 @@ class Book:
                 file.flush()
                 os.fsync(file.fileno())
 
-    def _result_path(self, student: str) -> Path:
-        return self.folder / "results" / f"{digest(student)}.json"
+    def _put(self, name: str, fields: str) -> None:
+        self.database.rows("REPLACE INTO records VALUES (?, ?)", name, fields)
 
-    def _write(self, path: Path, record: Any, sync: bool = False) -> None:
-        fields = ADAPTERS[type(record)].dump_python(record)
-        text = json.dumps(GRADEBOOK.stamped(fields), default=datetime.isoformat)
-        self.write(path, text.encode(), sync)
-
-    def _read(self, path: Path, kind: type[Kind]) -> Kind | None:
+    def _record(self, name: str, kind: type[Kind]) -> Kind | None:
+        rows = self.database.rows("SELECT fields FROM records WHERE name = ?", name)
         try:
-            return ADAPTERS[kind].validate_python(GRADEBOOK.upgraded(json.loads(path.read_bytes())))
-        except UnknownFormat as error:
-            raise StaffError(f"{path} {error}") from None
-        except (FileNotFoundError, NotADirectoryError):
-            return None
-        except (ValueError, KeyError, TypeError):
-            raise StaffError(f"{path} is damaged. Restore a copy, or grade into a new --out.") from None
+            return decoded(rows[0][0], kind) if rows else None
+        except ValueError:
+            raise StaffError(f"{self._path} is damaged. Restore a copy, or grade into a new --out.") from None
+
+
+def _by_subject(marks: Marks) -> dict[Subject, str]:
+    return {
+        **{
+            Subject("mark", who, item): encoded(mark)
+            for who, own in marks.marks.items()
+            for item, mark in own.items()
+        },
+        **{Subject("dates", who): encoded(dates) for who, dates in marks.dates.items()},
+        **{
+            Subject("rubric", name, id_): encoded(item)
+            for name, own in marks.rubric.items()
+            for id_, item in own.items()
+        },
+    }

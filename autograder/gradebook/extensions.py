@@ -7,7 +7,7 @@ from datetime import date, datetime
 from pathlib import Path
 
 from autograder.errors import StaffError
-from autograder.gradebook.book import Dates
+from autograder.gradebook.records import Dates
 from autograder.intake.people import Student
 from autograder.intake.sheets import read_rows
 

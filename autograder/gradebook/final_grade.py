@@ -1,22 +1,30 @@
 """One student's final grade: the stored result, with manual marks and lateness on top."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
 
 from autograder.grade.key import Question
 from autograder.grade.record import number
-from autograder.gradebook.book import Book, Dates, Entry, Graded, Mark, Marks, Outline, Run, digest
+from autograder.gradebook.book import Book
 from autograder.gradebook.extensions import called
 from autograder.gradebook.lateness import Lateness, lateness
+from autograder.gradebook.records import Dates, Entry, Graded, Mark, Marks, Outline, Run, digest
+from autograder.gradebook.rubric import Rubric, points_of, rubric
 from autograder.intake.people import Student
-from cpsy_check.verdict import Status
 
 ADJUSTMENT = "adjustment"
 UNTIMED = (
     "Canvas marks this as late, but not by how much, so nothing was taken off. "
     "Give `cpsy extend` the time with `--submitted`, or `--waive`."
+)
+OTHER_WORK = (
+    "The work has changed since its time of submission was given. That time still counts: "
+    "give `cpsy extend --submitted` again."
+)
+NO_ZONE = (
+    "The late penalty hangs on one hour, and the clocks may have changed. Set `time_zone` in course.toml."
 )
 
 
@@ -32,7 +40,7 @@ def mark_key(question: Question) -> str:
 def marked_work(outline: Outline, graded: Graded) -> dict[str, str]:
     """For each item that can be marked, a digest of what a marker would read."""
     texts = {each.name: each.code for each in graded.result.exercises}
-    texts |= {mark_key(each): graded.answers.get(each.number, "") for each in outline.questions}
+    texts |= {mark_key(each): graded.answer(each).text for each in outline.questions}
     return {item: digest(text) for item, text in texts.items()} | {ADJUSTMENT: ""}
 
 
@@ -44,6 +52,7 @@ class FinalGrade:
     graded: Graded
     marks: dict[str, Mark]
     dates: list[Dates]  # of everyone in the group
+    rubrics: dict[str, Rubric] = field(default_factory=dict)  # by the key of the question's marks
 
     @cached_property
     def scores(self) -> dict[str, float | None]:
@@ -60,12 +69,18 @@ class FinalGrade:
 
     def marked(self, item: str, otherwise: float | None = None) -> float | None:
         mark = self.marks.get(item)
+        if mark and mark.points is None and mark.items is not None:
+            return points_of(mark.items, self.rubrics.get(item, {}))
         return mark.points if mark and mark.points is not None else otherwise
+
+    @cached_property
+    def _answered(self) -> set[int]:
+        return {each.number for each in self.run.outline.questions if self.graded.answer(each).text}
 
     @property
     def unmarked(self) -> list[int]:
         """Written answers that wait for a person."""
-        return [n for n, points in self.written.items() if points is None and self.graded.answers.get(n)]
+        return [n for n, points in self.written.items() if points is None and n in self._answered]
 
     @property
     def unmarked_points(self) -> float:
@@ -73,7 +88,7 @@ class FinalGrade:
 
     @property
     def blank(self) -> list[int]:
-        return [n for n, points in self.written.items() if points is None and not self.graded.answers.get(n)]
+        return [n for n, points in self.written.items() if points is None and n not in self._answered]
 
     @property
     def submitted(self) -> datetime | None:
@@ -81,9 +96,10 @@ class FinalGrade:
 
     @property
     def due(self) -> datetime | None:
-        usual = self.run.due
+        """Never before the class's."""
+        usual = self.run.local_due
         own = [each.due or (usual and usual + timedelta(days=each.days or 0)) for each in self.dates]
-        return max(filter(None, own), default=usual)
+        return max(filter(None, [*own, usual]), default=None)
 
     @property
     def waived(self) -> bool:
@@ -115,13 +131,25 @@ class FinalGrade:
     @cached_property
     def flags(self) -> list[str]:
         """Why a person should look."""
-        flags = [*self.entry.flags, *self.graded.result.flags, *self._mark_flags()]
-        for exercise in self.graded.result.exercises:
-            if exercise.status == Status.STOPPED and exercise.name not in self.marks:
-                flags.append(f"`{exercise.name}` {exercise.stopped or 'was stopped'}.")
-        if self.entry.marked_late and not self.waived and not (self.submitted and self.due):
-            flags.append(UNTIMED)
-        return list(dict.fromkeys(flags))
+        flags = [*self.entry.flags, *self.graded.result.concerns(self.marks), *self._mark_flags()]
+        for question in self.run.outline.questions:
+            if mark_key(question) not in self.marks:
+                flags += [
+                    f"Question {question.number}: {each}" for each in self.graded.answer(question).notices
+                ]
+        return list(dict.fromkeys([*flags, *self._date_flags()]))
+
+    def _date_flags(self) -> Iterator[str]:
+        if self.waived:
+            return
+        if self.entry.marked_late and not (self.submitted and self.due):
+            yield UNTIMED
+        if any(each.submitted and each.work not in ("", self.graded.work) for each in self.dates):
+            yield OTHER_WORK
+        if self.submitted and self.due != self.run.due and not self.run.policy.time_zone:
+            an_hour_earlier = lateness(self.run.policy, self.due, self.submitted - timedelta(hours=1))
+            if an_hour_earlier.share < self.late.share:
+                yield NO_ZONE
 
     def _mark_flags(self) -> list[str]:
         outline, flags = self.run.outline, []
@@ -133,23 +161,37 @@ class FinalGrade:
                 flags.append(f"The mark for {item} does not count: the assignment no longer has that item.")
             elif mark.work != self.work[key]:
                 flags.append(f"The answer to {item} has changed since it was marked. The mark still counts.")
-            elif key in maxima and not 0 <= (mark.points or 0) <= maxima[key]:
+            elif key in maxima and not 0 <= (self.marked(key) or 0) <= maxima[key]:
                 flags.append(f"The mark for {item} is not between 0 and {maxima[key]:g}. It counts as given.")
         return flags
 
 
-def final_grades(book: Book, run: Run, marks: Marks, notices: list[str]) -> Iterator[FinalGrade]:
+def final_grades(
+    book: Book, run: Run, marks: Marks, notices: list[str], only: Collection[str] | None = None
+) -> Iterator[FinalGrade]:
     dates = _listed_dates(run, notices)
     for name, typed in marks.dates.items():
         listed = dates.get(name, Dates())
         deadline = typed if typed.due or typed.days is not None else listed
-        dates[name] = Dates(deadline.due, deadline.days, typed.submitted or listed.submitted, typed.waived)
+        time, reason = (
+            typed if typed.submitted else listed,
+            " ".join(filter(None, [listed.reason, typed.reason])),
+        )
+        dates[name] = Dates(deadline.due, deadline.days, time.submitted, typed.waived, reason, time.work)
+    rubrics = {mark_key(question): rubric(question, marks) for question in run.outline.questions}
     for entry in run.entries:
         # As on Gradescope, a group has the extension of any of its members.
         shared = [dates[student.id] for student in entry.students if student.id in dates]
-        for student in entry.students:
+        for student in (each for each in entry.students if only is None or each.id in only):
             graded = book.stored(student.id)
-            yield FinalGrade(run, student, entry, graded, marks.marks.get(student.id, {}), shared)
+            yield FinalGrade(run, student, entry, graded, marks.marks.get(student.id, {}), shared, rubrics)
+
+
+def tie_listed_times(book: Book, run: Run) -> None:
+    """A time of submission in the list of extensions belongs to the work that was there when it was first listed."""
+    for student, dates in _listed_dates(run, []).items():
+        if dates.submitted and not dates.work:
+            dates.work = book.stored(student).work
 
 
 def _listed_dates(run: Run, notices: list[str]) -> dict[str, Dates]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
+from zoneinfo import ZoneInfo
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,10 @@ class Policy:
     grace_minutes: float = 0.0
     per_day: float = 0.0  # a share of the points earned for code
     cap: float = 1.0
+    time_zone: str = ""  # the course's
+
+    def local(self, time: datetime) -> datetime:
+        return time.astimezone(ZoneInfo(self.time_zone)) if self.time_zone else time
 
 
 @dataclass(frozen=True)
@@ -27,13 +32,15 @@ class Lateness:
 
 
 def lateness(policy: Policy, due: datetime | None, submitted: datetime | None) -> Lateness:
-    """Days are counted from the end of the grace period. The clock plays no part, so a regrade agrees."""
+    """Days are counted from the end of the grace period. Today's date plays no part, so a regrade agrees."""
     if not due or not submitted:
         return Lateness()
-    overdue = submitted.astimezone(UTC) - due - timedelta(minutes=policy.grace_minutes)
-    days = math.ceil(overdue / timedelta(days=1))
-    if days <= 0:
+    due, grace = policy.local(due), timedelta(minutes=policy.grace_minutes)
+    if (start := submitted.astimezone(UTC) - grace) <= due:
         return Lateness()
+    days = max(
+        math.ceil((start.astimezone(due.tzinfo) - due) / timedelta(days=1)), 1
+    )  # by the clock on the wall
     share = round(min(days * policy.per_day, policy.cap), 6)
     cost = f", which costs {share * 100:g}% of the points for code" if share else ""
     return Lateness(
@@ -47,12 +54,14 @@ def lateness(policy: Policy, due: datetime | None, submitted: datetime | None) -
 def on_gradescope(policy: Policy, due: datetime | None, metadata: Mapping[str, Any]) -> Lateness:
     """From submission_metadata.json. `due` is the settings', and without it Gradescope's own date counts.
 
-    A member's own due date counts when it differs from the class's, and a group gets its latest.
+    A member's own due date counts when it is later than the class's, and a group gets its latest.
     """
     usual = _time((metadata.get("assignment") or {}).get("due_date"))
     own = [_time((user.get("assignment") or {}).get("due_date")) for user in metadata.get("users") or []]
     extended = [date for date in own if date and date != usual]
-    return lateness(policy, max(extended, default=due or usual), _time(metadata.get("created_at")))
+    return lateness(
+        policy, max(filter(None, [*extended, due or usual]), default=None), _time(metadata.get("created_at"))
+    )
 
 
 def _time(text: str | None) -> datetime | None:

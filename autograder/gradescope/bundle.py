@@ -15,6 +15,7 @@ ENGINE_PACKAGES = [
     "ipython=9.17.1",
     "libseccomp=2.6.0",
     "psutil=7.2.2",
+    "ruff=0.16.9",
 ]  # Colab's Python
 NUMPY = "numpy=2.5.4"
 
@@ -24,7 +25,7 @@ def gradescope_files(assignment: Assignment) -> dict[str, bytes]:
     run_settings = {
         "seconds": settings.gradescope.minutes * 60,
         "due": settings.due.isoformat() if settings.due else None,
-        "late": settings.late.model_dump(),
+        "late": settings.late_policy,
         # Also in the key, but the fork server starts before that is read.
         "limits": vars(key.limits),
         "preload": key.preload,

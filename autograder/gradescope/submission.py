@@ -9,11 +9,11 @@ from autograder.grade.grader import Grader
 from autograder.grade.key import AnswerKey
 from autograder.gradebook.lateness import Lateness, Policy, on_gradescope
 from autograder.intake.choose import read_work
+from autograder.intake.written_answers import written_answers
 from autograder.report import results_json
-from autograder.report.additions import add_lateness_and_answers
+from autograder.report.additions import add_lateness_and_answers, as_plain_text
 from autograder.sandbox.pool import Sandbox
 from cpsy_check.reading.cells import Unreadable
-from cpsy_check.reading.written import find_answers
 
 
 def results(key: AnswerKey, sandbox: Sandbox, root: Path, settings: dict[str, Any]) -> dict[str, Any]:
@@ -21,15 +21,19 @@ def results(key: AnswerKey, sandbox: Sandbox, root: Path, settings: dict[str, An
     grader = Grader(key, sandbox)
     try:
         work = read_work([root / "submission"], key)
-        questions, answers = key.questions, find_answers(work.cells, key.starter_text)
+        questions, written = key.questions, written_answers(work, key)[0]
+        answers = {each.number: as_plain_text(written[each.name]) for each in questions}
         result = grader.grade(work)
+        result.flags += [
+            f"Question {q.number}: {notice}" for q in questions for notice in written[q.name].notices
+        ]
     except Unreadable as problem:
         result, questions, answers = grader.unreadable(str(problem)), [], {}
     late = _lateness(settings, root / "submission_metadata.json", result.flags)
-    print(f"Confinement: {sandbox.confinement}.", *result.flags, sep="\n")  # only staff see this
+    print(f"Confinement: {sandbox.confinement}.", *result.concerns(), sep="\n")  # only staff see this
     document = results_json.results(result, key.hidden_visibility)
     document = add_lateness_and_answers(document, late, questions, answers, key.hidden_visibility)
-    return document | {"extra_data": {"needs_staff": bool(result.flags)}}
+    return document | {"extra_data": {"needs_staff": bool(result.concerns())}}
 
 
 def _lateness(settings: dict[str, Any], path: Path, flags: list[str]) -> Lateness:

@@ -1,6 +1,7 @@
 """Canvas's "Download Submissions": flat files called <name>_[LATE_]<user id>_<attachment id>_<file name>."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ from autograder.intake.tree import Node
 
 AFTER_NAME = re.compile(r"_(?P<late>LATE_)?(?P<id>\d+)_(?:(?P<attachment>\d+)_|(?=(?:text|link)\.html$))")
 ANONYMOUS = re.compile(r"(?P<late>LATE_)?anon_(?P<id>[A-Za-z0-9]+)_(?:(?P<attachment>\d+)_|(?=\w+\.html$))")
+QUIZ = re.compile(r"(?P<name>.*?)(?P<id>\d+)_question_\d+_(?P<attachment>\d+)_")
 RESUBMITTED = re.compile(r"-(\d+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.py$)")
 
 
@@ -27,20 +29,38 @@ def readings(file: str, known_ids: Collection[str] = ()) -> list[CanvasName]:
     if match := ANONYMOUS.match(file):
         rest = file[match.end() :]
         return [CanvasName(f"anon_{match['id']}", "", "", match["attachment"], bool(match["late"]), rest)]
+    if (match := QUIZ.match(file)) and _is_name(match["name"].replace("-", "")):
+        name, digits = match["name"].replace("_", ""), match["id"]
+        canvas_id = next((digits[n:] for n in range(len(digits)) if digits[n:] in known_ids), digits)
+        name += digits.removesuffix(canvas_id)  # a name may end in a digit
+        return [
+            CanvasName(
+                f"{name}_{canvas_id}", name, canvas_id, match["attachment"], False, file[match.end() :]
+            )
+        ]
     found = []
     for start in range(len(file)):
         name, match = file[:start], AFTER_NAME.match(file, start)
-        if match and re.fullmatch(r"\w*", name) and name == name.lower():
+        if match and _is_name(name):
             student, late, rest = f"{name}_{match['id']}", bool(match["late"]), file[match.end() :]
             found.append(CanvasName(student, name, match["id"], match["attachment"], late, rest))
     found = [each for each in found if each.canvas_id in known_ids] or found
     return [each for each in found if len(each.canvas_id) > 2] or found
 
 
+def _is_name(text: str) -> bool:
+    """Canvas keeps letters, digits and combining marks, in lower case."""
+    return text == text.lower() and all(
+        each.isalnum() or unicodedata.category(each)[0] == "M" or each in "_\u200c\u200d" for each in text
+    )
+
+
 def is_canvas(nodes: Sequence[Node]) -> bool:
-    """Dates in file names can look alike, but Canvas never repeats an attachment's id or shares a user's."""
+    """Dates in file names can look alike, but Canvas shares no user's id, and an attachment's only within a group."""
     names = [found[0] for node in nodes if not node.is_folder and (found := readings(node.name))]
-    attachments = [name.attachment for name in names if name.attachment]
+    attachments = [
+        attachment for attachment, _ in {(name.attachment, name.file) for name in names if name.attachment}
+    ]
     named = {name.student: name.canvas_id for name in names if name.canvas_id}
     distinct = len(set(attachments)) == len(attachments) and len(set(named.values())) == len(named)
     return distinct and bool(names) and 2 * len(names) >= len(nodes)

@@ -11,7 +11,16 @@ from pathlib import Path, PurePosixPath
 from autograder.grade.key import AnswerKey
 from autograder.grade.work import Work
 from autograder.intake.files import File, Upload, read_upload
-from cpsy_check.reading.cells import REMEDY, Cell, Unreadable, decode_script, read_notebook, read_script
+from cpsy_check.reading.cells import (
+    REMEDY,
+    Cell,
+    Unreadable,
+    cells_of,
+    decode_script,
+    read_document,
+    read_script,
+)
+from cpsy_check.reading.extras import Extras, extras_of
 from cpsy_check.reading.plan import make_plan
 from cpsy_check.reading.program import Program
 from cpsy_check.verdict import Status
@@ -22,12 +31,13 @@ NOTEBOOK_NAME = re.compile(r"\.ipynb\b", re.I)
 NOTEBOOK_START = re.compile(rb'[\xef\xbb\xbf\s]*\{\s*"(cells|nbformat\w*|metadata)"')
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Candidate:
     file: File
     is_notebook: bool
     cells: list[Cell]
     program: Program
+    extras: dict[str, Extras]
 
     def answers(self, names: Sequence[str]) -> dict[str, str]:
         """For each exercise that has been started, the code that it would run."""
@@ -37,6 +47,20 @@ class Candidate:
             for name, plan in plans.items()
             if plan.status not in (Status.MISSING, Status.NOT_STARTED)
         }
+
+    def uses(self, other: "Candidate") -> bool:
+        if other is self:
+            return False
+        statements, name = self.program.statements, PurePosixPath(other.file.name).name
+        imported = {part for each in statements for module in each.imports for part in module.split(".")}
+        runs = [
+            each.source for each in statements if "get_ipython" in each.reads_now and "%run" in each.source
+        ]
+        is_run = any(
+            re.search(rf"\b{re.escape(name if other.is_notebook else _stem(other.file))}\b", line)
+            for line in runs
+        )
+        return is_run or (not other.is_notebook and _stem(other.file) in imported)
 
     def mentions(self, names: Sequence[str]) -> bool:
         return any(make_plan(self.program, name).status != Status.MISSING for name in names)
@@ -50,20 +74,23 @@ def read_work(paths: Sequence[Path], key: AnswerKey) -> Work:
 def choose_work(upload: Upload, key: AnswerKey) -> Work:
     names = list(key.checks)
     candidates, problems = _candidates(upload, names)
-    statements = (statement for each in candidates for statement in each.program.statements)
-    imported = {name for statement in statements for name in statement.imports}
-    # A helper module is part of the file that imports it.
-    mains = [each for each in candidates if each.is_notebook or _stem(each.file) not in imported]
-    ours = [each for each in mains if each.mentions(names)]
+    # A helper is part of the file that imports or runs it.
+    helpers = [each for each in candidates if any(other.uses(each) for other in candidates)]
+    mains = [each for each in candidates if each not in helpers]
+    ours = [each for each in mains if any(one.mentions(names) for one in [each, *filter(each.uses, helpers)])]
     ours = ours or [each for each in candidates if each.mentions(names)]
     if not ours:
-        raise Unreadable(_why_nothing(candidates, [*problems, *upload.passed_over], key))
+        raise Unreadable(_why_nothing(candidates, [*problems, *_why_passed_over(upload)], key))
     chosen, doubts = _best(ours, names) if len(ours) > 1 else (ours[0], [])
     if problems:
         if not chosen.answers(names):  # the blank starter, beside the real work that cannot be read
             raise Unreadable(problems[0])
         doubts += [f"{chosen.file.name} was graded. Another file could not be read: {problems[0]}"]
-    return Work(chosen.cells, chosen.program.modules, chosen.file.name, notes=doubts, flags=doubts)
+    others = [file for file in [*upload.files, *upload.assets] if not SCRIPT_NAME.search(file.name)]
+    files = {_path(file, chosen.file): file.data for file in others if file is not chosen.file}
+    return Work(
+        chosen.cells, chosen.program.handed_in, chosen.file.name, doubts, doubts, files, chosen.extras
+    )
 
 
 def _candidates(upload: Upload, names: Sequence[str]) -> tuple[list[Candidate], list[str]]:
@@ -76,9 +103,12 @@ def _candidates(upload: Upload, names: Sequence[str]) -> tuple[list[Candidate], 
         defines = re.search(rf"^(def|class) ({'|'.join(names)})\b".encode(), file.data[:1_000_000], re.M)
         is_notebook = bool(NOTEBOOK_START.match(file.data)) or not (file in scripts or defines)
         try:
-            cells = (read_notebook if is_notebook else read_script)(file.data, file.name)
+            document = read_document(file.data, file.name) if is_notebook else None
+            cells = cells_of(document, file.name) if is_notebook else read_script(file.data, file.name)
             program = Program(cells, names, _modules(file, scripts))
-            candidates.append(Candidate(file, is_notebook, cells, program))
+            candidates.append(
+                Candidate(file, is_notebook, cells, program, extras_of(document) if document else {})
+            )
         except Unreadable as problem:
             problems.append(str(problem))
     return candidates, problems
@@ -92,13 +122,18 @@ def _stem(file: File) -> str:
     return SCRIPT_NAME.sub("", PurePosixPath(file.name).name)
 
 
+def _path(file: File, main: File) -> str:
+    """As seen from the folder of `main`, if it lies below that."""
+    folder, path = PurePosixPath(main.name).parent, PurePosixPath(file.name)
+    return (path.relative_to(folder) if path.is_relative_to(folder) else path).as_posix()
+
+
 def _modules(main: File, scripts: Sequence[File]) -> dict[str, str]:
-    """Scripts by the name that imports them. Those beside `main` win over others of the same name."""
-    folder, modules = PurePosixPath(main.name).parent, {}
-    for file in sorted(scripts, key=lambda file: PurePosixPath(file.name).parent == folder):
+    modules = {}
+    for file in scripts:
         if file is not main:
             with suppress(Unreadable):  # and reported when it was tried as a candidate
-                modules[_stem(file)] = decode_script(file.data, file.name)
+                modules[SCRIPT_NAME.sub("", _path(file, main))] = decode_script(file.data, file.name)
     return modules
 
 
@@ -123,6 +158,10 @@ def _best(candidates: Sequence[Candidate], names: Sequence[str]) -> tuple[Candid
 
 def _text_length(candidate: Candidate) -> int:
     return sum(len(cell.source) for cell in candidate.cells if not cell.is_code)
+
+
+def _why_passed_over(upload: Upload) -> list[str]:
+    return [f"{why} {REMEDY}" for why in upload.passed_over]
 
 
 def _why_nothing(candidates: Sequence[Candidate], problems: Sequence[str], key: AnswerKey) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from cpsy_check.reading.cells import REMEDY, Unreadable, printable
+from cpsy_check.reading.cells import Unreadable, printable
 
 MB = 2**20
 MAX_FILE = 100 * MB  # also Gradescope's limit
@@ -31,6 +31,17 @@ NEVER_CODE = {
     *(".whl", ".npy", ".npz", ".mat", ".pt", ".pth", ".safetensors", ".pkl", ".csv"),
     *(".png", ".jpg", ".jpeg", ".gif", ".svg", ".mp4", ".docx", ".xlsx", ".pptx"),
 }
+ASSETS = {
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".gif",
+    ".svg",
+    ".npy",
+    ".npz",
+    ".csv",
+}  # that an answer may link to or read
+MAX_ASSET, MAX_ASSETS = 8 * MB, 32 * MB
 ZIP_ERRORS = (
     zipfile.BadZipFile,
     zlib.error,
@@ -60,12 +71,18 @@ def is_litter(name: str) -> bool:
 class Upload:
     files: list[File] = field(default_factory=list)
     passed_over: list[str] = field(default_factory=list)  # why, for each file that was not read
+    assets: list[File] = field(default_factory=list)  # not in the digest, which released gradebooks hold
     _count: int = 0
     _bytes: int = 0
 
     def digest(self) -> str:
         parts = [(file.name, hashlib.sha256(file.data).hexdigest()) for file in self.files]
         return hashlib.sha256(ascii([parts, self.passed_over]).encode()).hexdigest()[:24]
+
+    def assets_digest(self) -> str:
+        return hashlib.sha256(
+            b"".join(os.fsencode(file.name) + file.data for file in self.assets)
+        ).hexdigest()[:24]
 
     def add_path(self, path: Path) -> None:
         entries = _walk(path, "") if path.is_dir() and not path.is_symlink() else [(path, path.name)]
@@ -79,9 +96,12 @@ class Upload:
                 elif file.is_file() and self._admit(name, file.stat().st_size):
                     self.add_bytes(name, file.read_bytes())
             except OSError as error:
-                self.passed_over.append(f"{name} could not be opened: {error.strerror}. {REMEDY}")
+                self.passed_over.append(f"{name} could not be opened: {error.strerror}.")
 
     def add_bytes(self, name: str, data: bytes, depth: int = 0) -> None:
+        if PurePosixPath(name).suffix.lower() in ASSETS:
+            self.assets.append(File(name, data))
+            return
         if not data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
             self.files.append(File(name, data))
             return
@@ -116,8 +136,9 @@ class Upload:
         if self._count > MAX_FILES:
             raise _too_many()
         if PurePosixPath(name).suffix.lower() in NEVER_CODE:
-            self.passed_over.append(f"{name} is not a notebook. {REMEDY}")
-            return False
+            self.passed_over.append(f"{name} is not a notebook.")
+            room = min(MAX_ASSET, MAX_ASSETS - sum(len(file.data) for file in self.assets))
+            return PurePosixPath(name).suffix.lower() in ASSETS and size <= room
         if size > MAX_FILE:
             why = f"{name} is past the limit of {MAX_FILE // MB} MB for one file. {SMALLER}"
             self.passed_over.insert(0, why)

@@ -43,12 +43,13 @@ class Submission:
     submitted: datetime | None = None
     marked_late: bool = False  # by Canvas, which does not say by how much
     flags: list[str] = field(default_factory=list)
+    packages: list[str] = field(default_factory=list)  # folders among `files` that lay beside the notebook
 
     def read(self) -> Upload:
         """Raises Unreadable past a limit."""
         upload = Upload()
         for node, name in self.files:
-            add_as(upload, node, name)
+            add_as(upload, node, name, f"{name}/" if name in self.packages else "")
         return upload
 
 

@@ -16,13 +16,18 @@ SID = ("SIS User ID", "SID", "Student ID", "user_id")
 EMAIL = ("Email", "Email Address")
 LOGIN = ("SIS Login ID", "login_id", "Login", "Username")
 HEADINGS = ("ID", "canvas_user_id", *NAME, *SID, *EMAIL, *LOGIN)
-CANVAS_COLUMN = re.compile(r"(.+) \(\d+\)")
+CANVAS_COLUMN = re.compile(r"(.+)\s\(\d+\)")
+STAFF = re.compile(
+    r"ta|taenrollment|teach.*|instructor|reader|grader|designer.*|observer.*|course admin.*", re.I
+)
 
 
 @dataclass
 class Roster:
     people: list[Student] = field(default_factory=list)
     columns: dict[str, str] = field(default_factory=dict)  # Canvas's assignments, and their points
+    excused: dict[str, list[str]] = field(default_factory=dict)  # by those columns: Canvas IDs, or else SIDs
+    staff: list[str] = field(default_factory=list)  # ids of those who hand nothing in
 
 
 def read_roster(paths: Sequence[Path]) -> Roster:
@@ -37,6 +42,11 @@ def read_roster(paths: Sequence[Path]) -> Roster:
                 roster.columns |= {title: row.cells[title] for title in titles}
             elif person.id and person.name not in ("Student, Test", "Test Student"):
                 listed.append(person)
+                roster.staff += [person.id] if STAFF.fullmatch(row.get("Role")) else []
+                for title in filter(CANVAS_COLUMN.fullmatch, row.cells):
+                    roster.columns.setdefault(title, "")
+                    if row.cells[title].upper() == "EX":
+                        roster.excused.setdefault(title, []).append(person.canvas_id or person.sid)
         for person in _without_repeats(listed):
             if len(known := earlier.find(person)) == 1:
                 known[0].fill_in(person)
@@ -114,14 +124,29 @@ def match(roster: Roster, submissions: Sequence[Submission]) -> tuple[list[Stude
         student.fill_in(person)
         if counts[id(person)] > 1:
             submission.flags.append(f"{person.name or person.id} has more than one submission.")
-    return [person for person in roster.people if id(person) not in counts], unknown
+    return [
+        person for person in roster.people if id(person) not in counts and person.id not in roster.staff
+    ], unknown
+
+
+def without_work(roster: Roster, submissions: Sequence[Submission]) -> list[Student]:
+    """The students on the roster who are in none of these submissions, which `match` has seen."""
+    index = _Index(roster.people)
+    found = [index.find(student) for each in submissions for student in each.students]
+    present = {id(people[0]) for people in found if len(people) == 1}
+    return [each for each in roster.people if id(each) not in present and each.id not in roster.staff]
 
 
 def _group(
     roster: Roster, student: Student, person: Student, submission: Submission
 ) -> list[tuple[Student, Student, Submission]]:
     """Canvas files a group's work under the group's name and one member's ID. This adds the other members."""
-    if not student.canvas_id or not person.name or squashed(student.name) in spellings(person.name):
+    if (
+        not student.name
+        or not student.canvas_id
+        or not person.name
+        or squashed(student.name) in spellings(person.name)
+    ):
         return []
     if not person.group or squashed(person.group) != squashed(student.name):
         submission.flags.append(

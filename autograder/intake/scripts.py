@@ -8,7 +8,10 @@ from contextlib import suppress
 from autograder.intake.people import Submission
 
 LINE_START = r'(?:^|"|\\n)'
-IMPORT = re.compile(rf"(?:{LINE_START}|;)[ \t]*(?:from +([\w.]+) +import|import +([\w., ]+))".encode(), re.M)
+IMPORT = re.compile(
+    rf"(?:{LINE_START}|;)[ \t]*(?:from +([\w.]+) +import|import +([\w., ]+)|%run +(?:-\w +)*[./]*(\w+))".encode(),
+    re.M,
+)
 
 
 def defines(submission: Submission, exercises: Collection[str]) -> bool:
@@ -26,7 +29,7 @@ def hand_out_helpers(
     scripts = {
         name: each.files[0]
         for name, each in by_stem.items()
-        if [file for _, file in each.files] == [f"{name}.py"]
+        if [file for _, file in each.files] in ([f"{name}.py"], [name])  # a module, or a package
         and name not in libraries
         and not defines(each, exercises)
     }
@@ -41,14 +44,15 @@ def hand_out_helpers(
     for name in imports.keys() - helpers:
         needed = list(imports[name])
         for helper in needed:  # grows with the helpers' own helpers
-            needed += [each for each in imports[helper] if each not in needed]
+            needed += [each for each in imports.get(helper, []) if each not in needed]
         by_stem[name].files += [scripts[helper] for helper in needed]
+        by_stem[name].packages += [helper for helper in needed if scripts[helper][0].is_folder]
     return sorted(helpers)
 
 
 def _imported(submission: Submission) -> set[str]:
     parts = (part for line in IMPORT.findall(_bytes(submission)) for part in b"".join(line).split(b","))
-    return {part.split()[0].decode() for part in parts if part.strip()}
+    return {part.split()[0].decode().partition(".")[0] for part in parts if part.strip()}
 
 
 def _bytes(submission: Submission) -> bytes:

@@ -129,7 +129,7 @@ class Finder:
             submission = plain.setdefault(stem(node), Submission([Student(stem(node))], []))
             submission.files.append((node, node.name))
         if helpers := scripts.hand_out_helpers(plain, self.exercises, self.packages):
-            files = ", ".join(f"{name}.py" for name in helpers)
+            files = ", ".join(plain[name].files[0][1] for name in helpers)
             self.notes.append(f"Read as helper modules, not students: {files}.")
         return [*named, *(each for name, each in plain.items() if name not in helpers)]
 

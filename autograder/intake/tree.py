@@ -88,14 +88,15 @@ def stem(node: Node) -> str:
     return node.name[: len(node.name) - len(double or PurePosixPath(node.name).suffix)] or node.name
 
 
-def add_as(upload: Upload, node: Node, name: str) -> None:
+def add_as(upload: Upload, node: Node, name: str, prefix: str = "") -> None:
     """Add a file under the name that its student gave it."""
-    first = len(upload.files)
+    before = [(upload.files, len(upload.files)), (upload.assets, len(upload.assets))]
     node.add_to(upload)
-    upload.files[first:] = [
-        File(file.name.removeprefix("./").replace(node.name, name, 1), file.data)
-        for file in upload.files[first:]
-    ]
+    for files, first in before:
+        files[first:] = [
+            File(prefix + f.name.removeprefix("./").replace(node.name, name, 1), f.data)
+            for f in files[first:]
+        ]
 
 
 def _is_litter(name: str) -> bool:

@@ -3,10 +3,12 @@
 Like the late policy, this runs on Gradescope too.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from autograder.grade.key import Question
+from autograder.grade.record import WrittenAnswer
 from autograder.gradebook.lateness import Lateness
 from autograder.report.results_json import clipped
 from autograder.report.wording import number
@@ -33,6 +35,16 @@ def add_lateness_and_answers(
         tests.append(test | {"status": "passed" if answer else "failed"})
     output = "\n".join(filter(None, [document["output"], late.text]))
     return document | {"score": number(document["score"] - penalty), "output": output, "tests": tests}
+
+
+def as_plain_text(answer: WrittenAnswer) -> str:
+    """Gradescope does not say which pictures it would show, so each becomes a note."""
+    text = re.sub(
+        r"!\[[^\]\n]*\]\(picture:\w+\)",
+        "[A picture is here. It shows in the submitted notebook.]",
+        answer.text,
+    )
+    return "\n\n".join([text, *answer.notices]) if text else ""
 
 
 def extra_test(

@@ -2,14 +2,15 @@
 
 import statistics
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from autograder.grade.record import ExerciseResult
-from autograder.gradebook.book import Run
 from autograder.gradebook.final_grade import ADJUSTMENT, FinalGrade
+from autograder.gradebook.records import Run
 from autograder.intake.people import Student
-from autograder.report.wording import level, number
+from autograder.report.wording import level, number, points
 from autograder.sandbox.limits import Protection
 from cpsy_check.verdict import Status
 
@@ -35,6 +36,7 @@ class Row:
     blank: list[int]
     overridden: list[str]
     flags: list[str]
+    exceptions: list[tuple[str, str]] = field(default_factory=list)  # what staff have set, and why
 
 
 @dataclass
@@ -77,6 +79,7 @@ class Overview:
             [] if result.problem else final.blank,
             [name for name in final.scores if final.marked(name) is not None],
             final.flags,
+            list(_exceptions(final)),
         )
         self.rows.append(row)
         self.confinements.add(Protection(result.confinement, result.exposure))
@@ -120,7 +123,7 @@ class Overview:
     @property
     def out_of(self) -> float:
         """Until a written answer is marked, totals are shown out of the points for code."""
-        any_marked = any(points is not None for row in self.rows for points in row.written.values())
+        any_marked = any(given is not None for row in self.rows for given in row.written.values())
         return self.run.outline.points if any_marked else self.code_points
 
     @property
@@ -141,3 +144,20 @@ class Overview:
         maximum = self.run.outline.exercises[exercise]
         counts = Counter(level(row.scores[exercise], maximum) for row in self.rows)
         return counts["full"], counts["part"], counts["none"]
+
+
+def _exceptions(final: FinalGrade) -> Iterator[tuple[str, str]]:
+    for dates in final.dates:
+        parts = [
+            f"due {final.run.policy.local(final.due):%Y-%m-%d %H:%M}"
+            if final.due and (dates.due or dates.days)
+            else "",
+            f"submitted {final.run.policy.local(dates.submitted):%Y-%m-%d %H:%M}" if dates.submitted else "",
+            "no late penalty" if dates.waived else "",
+        ]
+        yield ", ".join(filter(None, parts)), dates.reason
+    for name, automatic in final.automatic.items():
+        if (given := final.marked(name)) is not None:
+            yield f"`{name}` set to {points(given)}, from {points(automatic)}", final.marks[name].reason
+    if (given := final.marked(ADJUSTMENT)) is not None:
+        yield f"total adjusted by {points(given)}", final.marks[ADJUSTMENT].reason

@@ -10,12 +10,14 @@ import jinja2
 from markupsafe import Markup, escape
 
 from autograder.gradebook.final_grade import ADJUSTMENT, FinalGrade, mark_key
+from autograder.report.markdown import Pictures, render
 from autograder.report.overview import Overview
 from autograder.report.wording import NOT_YOUR_FAULT, follow_through_note, level, points
 
 
-def feedback(final: FinalGrade) -> bytes:
-    return _render("feedback.html", final=final, run=final.run, result=final.graded.result)
+def feedback(final: FinalGrade, pictures: Pictures = lambda _: None) -> bytes:
+    markdown = functools.partial(render, pictures=pictures)
+    return _render("feedback.html", markdown=markdown, final=final, run=final.run, result=final.graded.result)
 
 
 def report(overview: Overview) -> bytes:

@@ -6,7 +6,7 @@ from typing import Any
 from autograder.grade.record import CaseResult, ExerciseResult, Result
 from autograder.report.wording import NOT_YOUR_FAULT, follow_through_note, number
 
-MAX_OUTPUT = 20_000  # Gradescope cuts at 100,000
+MAX_OUTPUT = 90_000  # Gradescope cuts at 100,000
 SETTLED_LATER = "A mistake is charged once: if it is in {}, the other points come back with the hidden cases."
 
 

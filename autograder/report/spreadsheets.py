@@ -3,14 +3,14 @@
 import csv
 import io
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from autograder.errors import StaffError
 from autograder.gradebook.final_grade import written_item
-from autograder.intake.people import squashed
+from autograder.intake.people import plain_identifier, squashed
 from autograder.intake.roster import CANVAS_COLUMN
 from autograder.report.overview import Overview
-from autograder.report.wording import hundredths
+from autograder.report.wording import hundredths, points
 
 Cell = str | float | None
 
@@ -38,15 +38,25 @@ def canvas(overview: Overview, unmarked_as_zero: bool = False) -> bytes | None:
     if not any(map(any, keys)):
         return None
     counts, lines, left_out, waiting = Counter(keys), list[list[Cell]](), [], 0
+    column = _column(overview)
+    # Until the column is known, any column's excusal may be this assignment's.
+    titles = [column] if column in run.roster.columns else list(run.roster.excused)
+    excusals = {plain_identifier(each) for title in titles for each in run.roster.excused.get(title, [])}
     for row, student, (canvas_id, sid) in zip(overview.rows, students, keys):
         is_sure = canvas_id or (sid and student.id not in run.unknown)
-        if row.total is None or not is_sure or counts[canvas_id, sid] > 1:
+        if plain_identifier(canvas_id or sid) in excusals:
+            who = f"{student.name} ({student.id})" if student.name else student.id
+            overview.notices.append(
+                f"{who} is excused in Canvas, and is left out of canvas.csv: a score would clear that."
+            )
+        elif row.total is None or not is_sure or counts[canvas_id, sid] > 1:
             left_out.append(student.id)
         elif row.unmarked and not unmarked_as_zero:
             waiting += 1
         else:
-            who = [student.name, canvas_id, student.sid, student.login, student.section]
-            lines.append([*who, hundredths(row.total)])
+            lines.append(
+                [student.name, canvas_id, student.sid, student.login, student.section, hundredths(row.total)]
+            )
     overview.in_canvas = len(lines)
     if left_out:
         overview.notices.append(f"Left out of canvas.csv, with no total or sure ID: {', '.join(left_out)}.")
@@ -55,16 +65,28 @@ def canvas(overview: Overview, unmarked_as_zero: bool = False) -> bytes | None:
             f"Students left out of canvas.csv until their written answers are marked: {waiting}. "
             "To upload their totals as they stand, give `--unmarked-as-zero` to `cpsy report`."
         )
-    column = _column(overview)
+    overview.notices += unequal_groups(overview)
     head: list[list[Cell]] = [["Student", "ID", "SIS User ID", "SIS Login ID", "Section", column]]
     if not CANVAS_COLUMN.fullmatch(column):
         head.append(["Points Possible", "", "", "", "", run.outline.points])
     return _to_bytes([*head, *lines])
 
 
+def unequal_groups(overview: Overview, of: str = "") -> Iterator[str]:
+    totals = {row.student.id: row.total for row in overview.rows}
+    for entry in overview.run.entries:
+        is_meant = not of or of in [each.id for each in entry.students]
+        if is_meant and entry.students[0].canvas_id and len({totals[each.id] for each in entry.students}) > 1:
+            listed = ", ".join(f"{each.id} {points(totals[each.id])}" for each in entry.students)
+            yield (
+                f"The totals in one group differ: {listed}. Canvas gives the whole group the last one, "
+                'unless the assignment has "Assign grades to each student individually" ticked.'
+            )
+
+
 def canvas_columns(wanted: Iterable[str], columns: Iterable[str]) -> list[str]:
     names = set(map(squashed, wanted))
-    return [each for each in columns if names & {squashed(each), squashed(each.rpartition(" (")[0])}]
+    return [each for each in columns if names & {squashed(each), squashed(each.rpartition("(")[0])}]
 
 
 def require_column(wanted: str, columns: Iterable[str]) -> None:

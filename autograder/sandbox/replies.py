@@ -13,6 +13,7 @@ DETAILS = {
     "changed": list,
     "forbidden": str,
     "printed": str,
+    "lacks": str,
 }
 
 

@@ -3,9 +3,12 @@
 import os
 import shutil
 import subprocess
+import tempfile
 from contextlib import suppress
 
-from autograder.sandbox.limits import MAX_SCRATCH_FILES
+from autograder.sandbox.limits import MAX_SCRATCH_FILES, MB
+
+ROOM = MB
 
 
 def is_overfull(folder: str, limit: int) -> bool:
@@ -21,6 +24,16 @@ def is_overfull(folder: str, limit: int) -> bool:
                 if files > MAX_SCRATCH_FILES or size > limit:
                     return True
     return False
+
+
+def has_room(folder: str) -> bool:
+    try:
+        if shutil.disk_usage(folder).free < ROOM:
+            return False
+        with tempfile.TemporaryFile(dir=os.path.dirname(folder), buffering=0) as file:  # there are quotas too
+            return file.write(b"room") == len(b"room")
+    except OSError:
+        return False
 
 
 def remove(folder: str) -> None:

@@ -1,5 +1,6 @@
 """The worker's side: do what the judge asks, and answer with plain data."""
 
+import linecache
 import os
 import signal
 import sys
@@ -7,6 +8,7 @@ import tempfile
 import threading
 import traceback
 from collections.abc import Iterable
+from pathlib import Path
 from types import FrameType
 from typing import IO
 
@@ -51,17 +53,17 @@ def serve(requests: IO[bytes], pipe: IO[bytes]) -> None:
     def reply_to_each(outcomes: Iterable[Outcome]) -> None:
         for outcome in outcomes:
             reply(outcome)
-        reply(Outcome(_left_traces(scratch)))
+        reply(Outcome(_left_traces(scratch, workspace)))
 
     if WHERE_ARE_YOU:
         signal.signal(WHERE_ARE_YOU, say_where)
     wire.send(pipe, b"%d" % pid)
     while True:
         match wire.receive_request(requests):
-            case ["begin", packages, modules]:
+            case ["begin", packages, modules, files]:
                 workspace.close()
                 _reset(scratch)
-                workspace = Workspace(packages, modules)
+                workspace = Workspace(packages, modules, files)
                 sys.modules["__main__"] = workspace.main  # where pickle and dataclasses look
             case ["provide", name, source]:
                 reply(workspace.provide(name, source))
@@ -76,6 +78,7 @@ def serve(requests: IO[bytes], pipe: IO[bytes]) -> None:
 def _reset(scratch: str) -> None:
     """Undo global settings that one exercise may have left for the next."""
     os.chdir(scratch)
+    linecache.clearcache()
     sys.setrecursionlimit(3000)  # as in a notebook
     np.seterr(all="warn", under="ignore")
     if torch := sys.modules.get("torch"):
@@ -83,8 +86,8 @@ def _reset(scratch: str) -> None:
         torch.set_default_dtype(torch.float32)
 
 
-def _left_traces(scratch: str) -> bool:
-    if threading.active_count() > 1 or os.listdir(scratch):
+def _left_traces(scratch: str, workspace: Workspace) -> bool:
+    if threading.active_count() > 1 or set(Path(scratch).iterdir()) - workspace.files.written:
         return True
     try:
         os.waitpid(-1, os.WNOHANG)

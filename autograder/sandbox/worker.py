@@ -1,9 +1,10 @@
 """The judge's handle on one worker. Everything that comes back from it is untrusted."""
 
 import signal
+import tempfile
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -17,6 +18,7 @@ from autograder.sandbox.limits import MAX_REPLY, Limits
 from autograder.sandbox.meter import Meter
 from cpsy_check.cases import Calling, Outcome
 from cpsy_check.running.calling import Arguments
+from cpsy_check.running.time_limit import timed_out
 from cpsy_check.values.plain import NotPlain
 
 GRACE = 0.3  # seconds that a stuck worker gets to say which line it is on
@@ -114,13 +116,19 @@ class Worker:
                 self.stopped = f"crashed Python ({cause})"
 
     @contextmanager
-    def exercise(self, budget: Budget, packages: Sequence[str], modules: dict[str, str]) -> Iterator[None]:
+    def exercise(
+        self,
+        budget: Budget,
+        packages: Sequence[str],
+        modules: dict[str, str],
+        files: Mapping[str, bytes] | None = None,
+    ) -> Iterator[None]:
         """A fresh namespace, under watch. Afterwards `spoilt` says whether to fork again."""
         with self._lock, suppress(psutil.Error):
             self._budget, self._begun_at = budget, time.monotonic()
             self._meter.restart()
         try:
-            self._tell("begin", list(packages), modules)
+            self._tell("begin", list(packages), modules, files)
             yield
             with self._lock, suppress(psutil.Error):
                 if self._left_traces:
@@ -133,6 +141,13 @@ class Worker:
                 budget.used += self._meter.seconds
                 self._budget = None
                 self.spoilt |= bool(self.stopped or self._fault)
+
+    def require_room(self) -> None:
+        """An answer may have failed only because the grader's disk is full."""
+        if not scratch.has_room(self._folder):
+            raise StaffError(
+                f"The disk that holds {tempfile.gettempdir()} is full. Free some space, or set TMPDIR to another."
+            )
 
     def has_just_begun(self) -> bool:
         return time.monotonic() < self._begun_at + JUST_BEGUN
@@ -152,7 +167,7 @@ class Worker:
                 self.stopped, self.exceeded = excess, True
                 self.kill()
             elif self._budget.used + self._meter.seconds > self._budget.limit:
-                self.stopped = f"timed out: it was still running after {self._budget.limit:g} s"
+                self.stopped = timed_out(self._budget.limit)
                 self._kill_at = time.monotonic() + GRACE
                 if hasattr(signal, "SIGUSR1"):
                     psutil.Process(self._launched.pid).send_signal(signal.SIGUSR1)

@@ -16,24 +16,25 @@ from autograder.course.keys import answer_key, sandbox_for
 from autograder.course.model import Assignment
 from autograder.grade.grader import Grader
 from autograder.grade.key import AnswerKey
-from autograder.grade.record import Result
-from autograder.grade.work import Work
-from autograder.gradebook.book import Book, Graded, Outline
+from autograder.grade.record import Result, WrittenAnswer
+from autograder.gradebook.book import Book
+from autograder.gradebook.records import Graded, Outline
 from autograder.intake.choose import choose_work
 from autograder.intake.people import Submission
+from autograder.intake.written_answers import Pictures, written_answers
 from cpsy_check.reading.cells import Unreadable
-from cpsy_check.reading.written import find_answers
 from cpsy_check.verdict import Status
 
-MAX_ANSWER = 20_000  # characters
 BATCH = 10  # submissions, from which quicker forks repay a slower start
 MAX_AHEAD = 150  # submissions that are held in memory before their turn
 
 
 class Prepared(NamedTuple):
     files: str  # their digest
-    answers: dict[int, str]
+    answers: dict[str, WrittenAnswer]
     grade: Callable[[], Result]
+    assets: str  # their digest
+    pictures: Pictures
 
 
 @dataclass
@@ -67,22 +68,22 @@ class Batch:
         """After a change to the notebook's text, which can move a written answer but no score."""
         for submission in submissions:
             with suppress(Unreadable):
-                answers = self._answers(choose_work(submission.read(), self.key))
+                answers, pictures = written_answers(choose_work(submission.read(), self.key), self.key)
                 for student in submission.students:
-                    self.book.save_graded(student.id, replace(self.book.stored(student.id), answers=answers))
-
-    def _answers(self, work: Work) -> dict[int, str]:
-        found = find_answers(work.cells, self.key.starter_text)
-        return {number: text[:MAX_ANSWER] for number, text in found.items()}
+                    self.book.save_graded(
+                        student.id, replace(self.book.stored(student.id), answers=answers), pictures
+                    )
 
     def is_stored(self, submission: Submission) -> bool:
         stored = [self.book.graded(student.id) for student in submission.students]
-        if not all(graded and graded.checks == self._checks for graded in stored):
+        if not all(stored):
             return False
         try:
-            return {graded.work for graded in stored if graded} == {submission.read().digest()}
+            upload = submission.read()
         except Exception:  # `_prepare` says what is wrong
             return False
+        now = (upload.digest(), self._checks + upload.assets_digest())
+        return all(graded and (graded.work, graded.checks) == now for graded in stored)
 
     def grade(
         self, submissions: Sequence[Submission], secrets: Sequence[Path], advance: Callable[[], None]
@@ -120,28 +121,31 @@ class Batch:
         return futures
 
     def _store(self, grader: Grader, submission: Submission, prepared: Prepared | None) -> None:
-        graded = self._finish(grader, prepared or self._prepare(grader, submission))
-        if not self._stopping.is_set():  # or the result may be that of a worker which we ended
-            for student in submission.students:
-                self.book.save_graded(student.id, graded)
-
-    def _prepare(self, grader: Grader, submission: Submission) -> Prepared:
-        files, answers = "", {}
-        try:
-            upload = submission.read()
-            files = upload.digest()
-            work = choose_work(upload, grader.key)
-            answers = self._answers(work)
-            return Prepared(files, answers, grader.prepare(work))
-        except Exception as error:
-            return Prepared(files, answers, _in_place_of_grading(grader, error))
-
-    def _finish(self, grader: Grader, prepared: Prepared) -> Graded:
+        prepared = prepared or self._prepare(grader, submission)
         try:
             result = prepared.grade()
         except Exception as error:
             result = _in_place_of_grading(grader, error)()
-        return Graded(prepared.files, self._checks if result.complete else "", result, prepared.answers)
+        graded = Graded(
+            prepared.files,
+            self._checks + prepared.assets if result.complete else "",
+            result,
+            prepared.answers,
+        )
+        if not self._stopping.is_set():  # or the result may be that of a worker which we ended
+            for student in submission.students:
+                self.book.save_graded(student.id, graded, prepared.pictures)
+
+    def _prepare(self, grader: Grader, submission: Submission) -> Prepared:
+        files, assets, answers, pictures = "", "", dict[str, WrittenAnswer](), Pictures()
+        try:
+            upload = submission.read()
+            files, assets = upload.digest(), upload.assets_digest()
+            work = choose_work(upload, grader.key)
+            answers, pictures = written_answers(work, grader.key)
+            return Prepared(files, answers, grader.prepare(work), assets, pictures)
+        except Exception as error:
+            return Prepared(files, answers, _in_place_of_grading(grader, error), assets, pictures)
 
 
 def _let_workers_finish() -> None:

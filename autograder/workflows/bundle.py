@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from autograder.course.keys import answer_key
 from autograder.course.model import Assignment
@@ -23,6 +24,11 @@ def write_bundles(assignment: Assignment, out: Path) -> tuple[Path, Path]:
     )
 
 
+def has_all_scores(results: dict[str, Any]) -> bool:
+    """Whether the grader finished, with no fault of its own."""
+    return "tests" in results and all("score" in test for test in results["tests"] if "max_score" in test)
+
+
 def verify(assignment: Assignment, bundle: Path) -> Iterator[str]:
     """Grade the reference and the blank starter through the bundle's own run_autograder."""
     points = round(sum(check.points for check in answer_key(assignment).checks.values()), 4)
@@ -33,6 +39,6 @@ def verify(assignment: Assignment, bundle: Path) -> Iterator[str]:
             rehearsal.submit(root, {f"{assignment.name}.ipynb": to_bytes(make(assignment))})
             results = rehearsal.run(root)
             outcome = f"{bundle.name} gives the {who} {results['score']:g} of {points:g} points."
-            if results["score"] != wanted or results["extra_data"]["needs_staff"]:
+            if results["score"] != wanted or not has_all_scores(results):
                 raise StaffError(f"{outcome} {results['output']}")
             yield outcome

@@ -9,11 +9,12 @@ from pathlib import Path
 
 from autograder.errors import StaffError
 from autograder.formgrader.marks import current_marks
-from autograder.gradebook.book import Book, Dates, Mark, Marks, Run
+from autograder.gradebook.book import Book
 from autograder.gradebook.extensions import called, parse_dates
 from autograder.gradebook.final_grade import ADJUSTMENT, mark_key, marked_work, written_item
+from autograder.gradebook.records import Dates, Mark, Marks, Run
 from autograder.intake.people import Student
-from autograder.report import terminal
+from autograder.report import spreadsheets, terminal
 from autograder.workflows.publish import forget_shown, publish
 
 
@@ -26,29 +27,38 @@ class _Change:
     group: list[Student]
 
 
-def set_mark(out: Path, student: str, item: str, points: float | None, reason: str, alone: bool) -> None:
-    """Without `points` the mark is removed."""
+def set_mark(
+    out: Path, student: str, item: str, points: float | None, reason: str | None, alone: bool
+) -> None:
+    """Without `points` the mark is removed. Without a `reason` the earlier one stays."""
     with _changing(out, student) as change:
         key, maximum = _item(change, item)
+        earlier = change.marks.marks.get(change.student.id, {}).get(key, Mark(None))
         if points is not None:
-            _check(change.run, key, points, maximum, reason)
+            _check(change.run, key, points, maximum, earlier.reason if reason is None else reason)
         for member in [change.student] if alone else change.group:
             marks = change.marks.marks.setdefault(member.id, {})
             if points is None:
                 marks.pop(key, None)
             else:
                 work = marked_work(change.run.outline, change.book.stored(member.id))
-                marks[key] = Mark(points, reason, work.get(key, ""))
+                kept = marks.get(key, earlier)
+                marks[key] = Mark(
+                    points, kept.reason if reason is None else reason, work.get(key, ""), kept.items
+                )
 
 
 def set_dates(out: Path, student: str, due: str, days: str, submitted: str, waive: bool, reason: str) -> None:
     """What is not given stays as it was."""
     with _changing(out, student, with_dates=True) as change:
-        given = parse_dates(change.run.due, due, days, submitted) if due or days or submitted else Dates()
+        given = (
+            parse_dates(change.run.local_due, due, days, submitted) if due or days or submitted else Dates()
+        )
         dates = change.marks.dates.setdefault(change.student.id, Dates())
         if due or days:
             dates.due, dates.days, dates.waived = given.due, given.days, False
-        dates.submitted = given.submitted or dates.submitted
+        if given.submitted:
+            dates.submitted, dates.work = given.submitted, change.book.stored(change.student.id).work
         dates.waived |= waive
         dates.reason = " ".join(filter(None, [dates.reason, reason]))
 
@@ -81,6 +91,7 @@ def _changing(out: Path, name: str, with_dates: bool = False) -> Iterator[_Chang
         book.save(change.marks)
         overview = publish(book, run)
     terminal.show_totals(overview, [member.id for member in group], with_dates)
+    terminal.say(*spreadsheets.unequal_groups(overview, student.id), style="yellow")
 
 
 def _student(run: Run, name: str) -> Student:

@@ -11,6 +11,7 @@ from autograder.course import variants
 from autograder.course.model import Assignment, Course
 from autograder.errors import StaffError
 from autograder.gradebook.book import Book
+from autograder.gradebook.rubric import model_answer
 from autograder.release.starter import solved, starter, to_bytes
 from autograder.report import terminal
 from autograder.report.overview import Overview
@@ -41,7 +42,7 @@ def run_demo(course: Course, out: Path, jobs: int) -> Overview:
 def sample_class(assignment: Assignment) -> Iterator[tuple[str, bytes]]:
     blank, perfect, names = starter(assignment), solved(assignment), assignment.exercises
     for question in assignment.master.questions.values():
-        without_rubric = question.model_answer.partition("\nRubric")[0].strip()
+        without_rubric = model_answer(question)
         cell = _cell(perfect, f"written-{question.name}")
         cell.source = f"{answer_label(question.number)}\n{without_rubric}"
 

@@ -3,7 +3,6 @@
 import os
 import sysconfig
 import warnings
-from contextlib import ExitStack
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -11,10 +10,8 @@ from filelock import FileLock, Timeout
 from autograder.errors import StaffError
 from autograder.formgrader.course import lay_out, serve
 from autograder.formgrader.marks import database
-from autograder.gradebook.book import Book, Run
-from autograder.intake.people import Submission
-from autograder.report import terminal
-from autograder.workflows.grade_class import found_submissions
+from autograder.gradebook.book import Book
+from autograder.workflows.downloads import add_figures
 
 
 def open_formgrader(out: Path, port: int, browser: bool) -> None:
@@ -29,15 +26,7 @@ def open_formgrader(out: Path, port: int, browser: bool) -> None:
     except Timeout:
         raise StaffError(f"Formgrader is already open on {out}.") from None
     with lock:
-        with book.editing() as run, ExitStack() as zips:
-            lay_out(book, run, _files(book, run, zips))
+        with book.editing() as run:
+            add_figures(book, run)
+            lay_out(book, run)
         serve(database(book).parent, run.assignment, port, browser)
-
-
-def _files(book: Book, run: Run, zips: ExitStack) -> dict[str, Submission]:
-    try:
-        found = zips.enter_context(found_submissions(book, run, run.outline.exercises))
-        return {each.students[0].id: each for each in found}
-    except StaffError as error:
-        terminal.say(f"Figures cannot be shown without the submissions. {error}", style="yellow")
-        return {}

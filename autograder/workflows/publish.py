@@ -10,8 +10,9 @@ from contextlib import suppress
 from typing import Any
 
 from autograder.formgrader.marks import current_marks
-from autograder.gradebook.book import Book, Move, Published, Run, digest
+from autograder.gradebook.book import Book
 from autograder.gradebook.final_grade import ADJUSTMENT, FinalGrade, final_grades, mark_key
+from autograder.gradebook.records import Move, Published, Run, digest
 from autograder.report import pages, results_json, spreadsheets
 from autograder.report.additions import add_lateness_and_answers, extra_test
 from autograder.report.overview import Overview
@@ -44,7 +45,7 @@ def publish(book: Book, run: Run, unmarked_as_zero: bool = False) -> Overview:
             if run.published.get(student) != now or not all(path.exists() for path in paths):
                 (folder / now.folder).mkdir(exist_ok=True)
                 book.write(paths[0], results_json.to_bytes(_document(final)))
-                book.write(paths[1], pages.feedback(final))
+                book.write(paths[1], pages.feedback(final, book.picture))
             archive.writestr(f"{portable[student]}.html", paths[1].read_bytes(), zipfile.ZIP_DEFLATED, 1)
             _note_moves(run, final, now)
             overview.add(final, names[student])
@@ -91,7 +92,7 @@ def _remove_departed(book: Book, run: Run, names: dict[str, str]) -> None:
 
 
 def _shown(final: FinalGrade) -> str:
-    parts = (final.run.outline.digest, final.run.label, final.student, final.marks, final.late)
+    parts = (final.run.outline.digest, final.run.label, final.student, final.marks, final.rubrics, final.late)
     return digest(repr((*parts, final.graded)))
 
 

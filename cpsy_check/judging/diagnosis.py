@@ -1,11 +1,14 @@
 """Which known mistakes explain an answer's failures. A wrong hint is worse than none, so this is strict."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cpsy_check.cases import Check, FrozenCase, Outcome
 from cpsy_check.judging.ladder import Locate, Verdict, judge
 from cpsy_check.values.compare import same
+from cpsy_check.values.plain import is_identical
+from cpsy_check.verdict import Status
 
 
 @dataclass(frozen=True)
@@ -16,7 +19,27 @@ class Judged:
 
 
 def judge_all(check: Check, outcomes: Sequence[Outcome], locate: Locate) -> list[Judged]:
-    return [Judged(case, got, judge(check, case, got, locate)) for case, got in zip(check.cases, outcomes)]
+    return judge_cases(check, check.cases, outcomes, locate)
+
+
+def judge_cases(
+    check: Check, cases: Sequence[FrozenCase], outcomes: Sequence[Outcome], locate: Locate = lambda *_: ""
+) -> list[Judged]:
+    """There are fewer outcomes than cases when the answer was stopped."""
+    not_run = Verdict(Status.NOT_RUN, f"Not run, because `{check.name}` was stopped on an earlier case.")
+    return [
+        Judged(case, outcome, _verdict(check, case, outcome, locate))
+        if outcome
+        else Judged(case, Outcome(), not_run)
+        for case, outcome in itertools.zip_longest(cases, outcomes)
+    ]
+
+
+def _verdict(check: Check, case: FrozenCase, outcome: Outcome, locate: Locate) -> Verdict:
+    went_well = not (outcome.error or outcome.stopped or outcome.forbidden or outcome.changed)
+    if went_well and is_identical(outcome.value, case.expected):
+        return Verdict(Status.PASSED)  # the reference passed with this very value when the key was built
+    return judge(check, case, outcome, locate)
 
 
 def diagnose(check: Check, judged: Sequence[Judged]) -> list[str]:

@@ -11,14 +11,17 @@ from pathlib import Path
 from typing import Any
 
 from cpsy_check.judging import scoring
-from cpsy_check.notebook.live import Namespace, check_live
+from cpsy_check.notebook.live import Namespace, check_live, is_unfinished
+from cpsy_check.notebook.own_file import find_files
 from cpsy_check.notebook.panel import Item, Panel, Refusal, show
 from cpsy_check.notebook.public import RELEASED_HOME, PublicChecks, find_public_checks
 from cpsy_check.notebook.report import Report
-from cpsy_check.notebook.saved import find_files, on_colab, read_file, read_from_colab
+from cpsy_check.notebook.saved import on_colab, read_file, read_from_colab
 from cpsy_check.notebook.submission import FROM_COLAB, review
-from cpsy_check.notebook.unfinished import Unfinished
+from cpsy_check.notebook.unfinished import Unfinished, Waiting
 from cpsy_check.reading.cells import Unreadable
+from cpsy_check.reading.magics import inside
+from cpsy_check.running.time_limit import BY_THE_STUDENT
 
 ONLY_IN_OTTER = ("to_pdf", "run_plugin", "add_plugin_files", "_tests_dir")
 
@@ -72,7 +75,18 @@ class Grader:
         if question not in self._public.checks:
             names = ", ".join(self._public.checks)
             raise Refusal(f"There is no exercise {question!r}. Choose from: {names}.")
-        return CheckResult(check_live(self._public, question, namespace))
+        report = check_live(self._public, question, namespace)
+        if any(entry.outcome.stopped == BY_THE_STUDENT for entry in report.judged):
+            show(report.panel())
+            raise Refusal("You stopped this check.")  # so that Run All stops too
+        return CheckResult(report)
+
+    def needs(self, *exercises: str) -> None:
+        """Stop a slow cell at its start, if all its work would be for an exercise that is not written yet."""
+        namespace = _callers_globals()
+        for name in exercises:
+            if name in self._public.checks and is_unfinished(self._public, name, namespace):
+                raise Waiting(name)
 
     def check_all(self) -> CheckResults | None:
         """Run `check` on every exercise, in the notebook's order."""
@@ -102,8 +116,15 @@ class Grader:
             show(Panel("advice", "Colab cannot make a zip, and you need none", [Item("plain", FROM_COLAB)]))
         elif not _otter_is_grading():
             try:
-                file = Path(nb_path or find_files(self._public, self._folder, _callers_globals())[0])
-                helpers = [file.with_name(f"{name}.py") for name in read_file(file).modules]
+                file, *others = (
+                    [Path(nb_path)] if nb_path else find_files(self._public, self._folder, _callers_globals())
+                )
+                if others:
+                    names = ", ".join(os.path.relpath(path) for path in [file, *others])
+                    raise Refusal(
+                        f'It is unclear which file you have open: {names}. Name it: grader.export("{file.name}").'
+                    )
+                helpers = [file.parent / name for name in read_file(file).companions]
             except Unreadable as error:
                 raise Refusal(str(error)) from None
             if any(options.values()) or importlib.util.find_spec("otter"):
@@ -130,7 +151,9 @@ def start(assignment: str, home: str = RELEASED_HOME) -> Grader:
     """What the set-up cell ends with. `home` is the package that holds the course's public checks."""
     public = _public_checks(assignment, home)
     if (ipython := sys.modules.get("IPython")) and (shell := ipython.get_ipython()):
-        Unfinished(shell, list(public.checks)).install()
+        Unfinished(
+            shell, list(public.checks), lambda name: is_unfinished(public, name, shell.user_global_ns)
+        ).install()
     print(f"Ready for {assignment}.")
     return Grader(public, home)
 
@@ -167,7 +190,7 @@ def _write_zip(notebook: Path, helpers: list[Path], export_path: str | None) -> 
     path = export_path or notebook.with_name(f"{notebook.stem}_{time.strftime('%Y_%m_%dT%H_%M_%S')}.zip")
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         for file in (notebook, *helpers):
-            archive.write(file, file.relative_to(notebook.parent))
+            archive.write(file, inside(os.path.relpath(file, notebook.parent)))
     show(Panel("good", "Your work is in one zip", [Item("plain", "What to upload", f"    {path}")]))
 
 

@@ -3,13 +3,17 @@
 import functools
 import linecache
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from types import CodeType, FunctionType
 from typing import Any
 
-from cpsy_check.cases import Check
+from cpsy_check.cases import staff_function
 from cpsy_check.judging.diagnosis import Judged, judge_all
 from cpsy_check.notebook.public import PublicChecks
 from cpsy_check.notebook.report import Report
+from cpsy_check.reading.cells import Cell
+from cpsy_check.reading.program import Program
 from cpsy_check.running.calling import call_in_notebook
 from cpsy_check.verdict import Status
 
@@ -20,32 +24,47 @@ def check_live(public: PublicChecks, name: str, namespace: Namespace) -> Report:
     check = public.checks[name]
     if name not in namespace:
         return Report(check, problem=f"`{name}` is not defined. Run the cell that defines it, then this one.")
-    judged = _run(check, namespace)
-    if _all_pass(judged):
+    judged = _run(public, name, namespace)
+    if _all_pass(judged) or any(entry.outcome.stopped for entry in judged):
         return Report(check, judged)
     order, used = list(public.checks), _names_used(name, namespace)
     helpers = [other for other in order[: order.index(name)] if other in used]
-    failing = [other for other in helpers if not _all_pass(_run(public.checks[other], namespace))]
-    is_untouched = not failing and all(_is_at_stub(entry) for entry in judged)
+    failing = [other for other in helpers if not _all_pass(_run(public, other, namespace))]
+    is_untouched = not failing and all(_is_at_stub(entry, public) for entry in judged)
     return Report(check, judged, is_untouched=is_untouched, fix_first=failing)
 
 
-def _run(check: Check, namespace: Namespace) -> list[Judged]:
-    return judge_all(check, call_in_notebook(check, namespace), locate_in_kernel)
+def is_unfinished(public: PublicChecks, name: str, namespace: Namespace) -> bool:
+    """Whether the exercise is not there yet, or still reaches its stub's `raise`."""
+    if name not in namespace:
+        return True
+    check = replace(public.checks[name], cases=public.checks[name].cases[:1])
+    [outcome] = call_in_notebook(check, namespace, public.seconds[name])
+    return outcome.error == "NotImplementedError" and not outcome.text
+
+
+def _run(public: PublicChecks, name: str, namespace: Namespace) -> list[Judged]:
+    check = public.checks[name]
+    with suppress(Exception):  # its imports are not the student's time
+        staff_function(check.calling.probe, "probe")
+    return judge_all(check, call_in_notebook(check, namespace, public.seconds[name]), locate_in_kernel)
 
 
 def _all_pass(judged: list[Judged]) -> bool:
     return all(entry.verdict.passed for entry in judged)
 
 
-def _is_at_stub(entry: Judged) -> bool:
-    """Whether it stopped at the starter's own `raise`, with no code typed just above or below that."""
+def _is_at_stub(entry: Judged, public: PublicChecks) -> bool:
+    """Whether it stopped at the starter's own `raise`, in a stub that holds no typed code."""
     place, line = entry.outcome.place, entry.outcome.line
-    above = linecache.getline(place, line - 1)
-    if entry.verdict.status != Status.NOT_STARTED or above.strip() != "# YOUR CODE HERE":
+    if entry.verdict.status != Status.NOT_STARTED:
         return False
-    below = next(filter(str.strip, linecache.getlines(place)[line:]), "")
-    return not below.startswith(above.partition("#")[0])
+    program = Program([Cell("cell ", "".join(linecache.getlines(place)))], starter_text=public.starter_text)
+    return any(
+        program.is_untouched(s)
+        for s in program.statements
+        if s.first_line <= line <= (s.node.end_lineno or 0)
+    )
 
 
 def locate_in_kernel(place: str, line: int) -> str:

@@ -1,16 +1,17 @@
 """Find the saved notebook, and run the public cases on it the way the grader will."""
 
 import os
+import pickle
+import re
+import subprocess
 import sys
-import time
-from collections.abc import Iterable
-from contextlib import closing
+import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
+from urllib.parse import unquote
 
-from cpsy_check.judging.diagnosis import judge_all
-from cpsy_check.notebook.live import Namespace
+from cpsy_check.notebook.own_file import find_files as find_files
 from cpsy_check.notebook.public import PublicChecks
 from cpsy_check.notebook.report import Report
 from cpsy_check.reading.cells import (
@@ -18,16 +19,11 @@ from cpsy_check.reading.cells import (
     Unreadable,
     cells_of,
     decode_script,
-    locate,
-    module_cells,
-    read_notebook,
+    read_document,
     read_script,
 )
-from cpsy_check.reading.plan import make_plan
+from cpsy_check.reading.extras import PICTURE, Extras, address_of, extras_of
 from cpsy_check.reading.program import Program
-from cpsy_check.running.attempt import attempt
-from cpsy_check.running.workspace import Workspace
-from cpsy_check.verdict import Status
 
 
 @dataclass(frozen=True)
@@ -35,6 +31,13 @@ class Saved:
     cells: list[Cell]
     path: Path | None = None  # Colab has no file
     modules: dict[str, str] = field(default_factory=dict)  # .py files beside it that it imports
+    files: dict[str, bytes] = field(default_factory=dict)  # other files that it needs
+    extras: dict[str, Extras] = field(default_factory=dict)
+
+    @property
+    def companions(self) -> list[str]:
+        """What has to be handed in with it."""
+        return [*(f"{name}.py" for name in self.modules), *self.files]
 
 
 def on_colab() -> bool:
@@ -48,79 +51,100 @@ def read_from_colab() -> Saved:
         document = _message.blocking_request("get_ipynb", timeout_sec=60)["ipynb"]
     except Exception:  # this interface is private, so it may fail in any way
         raise Unreadable("Colab did not hand over the notebook. Keep its tab open, and try again.") from None
-    return Saved(cells_of(document, "This notebook"))
-
-
-def find_files(public: PublicChecks, folder: Path, namespace: Namespace) -> list[Path]:
-    """The file that VS Code or Jupyter says is running; or else this assignment's, newest first."""
-    told = [
-        namespace.get("__vsc_ipynb_file__"),
-        namespace.get("__session__"),
-        os.environ.get("JPY_SESSION_NAME"),
-    ]
-    named = [path for name in told if name for path in (folder / name, folder / Path(name).name)]
-    if running := next(filter(_program_in, named), None):
-        return [running]
-    newest_first = sorted(folder.glob("*.ipynb"), key=lambda path: path.lstat().st_mtime, reverse=True)
-    if copies := [path for path in newest_first if _defines_any(path, public.checks)]:
-        return copies
-    raise Unreadable(
-        f"No saved notebook for {public.assignment} was found in {folder}. Save it and run this cell again, "
-        'or name the file: `grader.check_submission("my_notebook.ipynb")`.'
-    )
-
-
-def _program_in(path: Path) -> Program | None:
-    try:
-        return Program(read_notebook(path.read_bytes(), path.name))
-    except (OSError, Unreadable):
-        return None
-
-
-def _defines_any(path: Path, exercises: Iterable[str]) -> bool:
-    program = _program_in(path)
-    return program is not None and any(map(program.definitions, exercises))
+    return Saved(cells_of(document, "This notebook"), extras=extras_of(document))
 
 
 def read_file(path: Path) -> Saved:
     try:
-        cells = read_notebook(path.read_bytes(), path.name)
+        document = read_document(path.read_bytes(), path.name)
     except OSError as error:
         raise Unreadable(f"{path} cannot be opened: {error.strerror}.") from None
+    cells = cells_of(document, path.name)
+    modules, files = _files_used(cells, path)
+    return Saved(cells, path, modules, files, extras_of(document))
+
+
+def _files_used(cells: list[Cell], notebook: Path) -> tuple[dict[str, str], dict[str, bytes]]:
+    """The scripts that the notebook imports or runs, and the other files that it names."""
+    folder, own = notebook.parent, Program(cells)
+    scripts = _below(folder, "*.py")
     modules: dict[str, str] = {}
-    notebook = Program(cells)
-    pending = [notebook]
+    pending = [own]
     while pending:
-        imported = {name for statement in pending.pop().statements for name in statement.imports}
-        for name in sorted(imported - {*modules, *notebook.modules}):
-            if (script := path.with_name(f"{name}.py")).is_file():
-                data = script.read_bytes()
-                modules[name] = decode_script(data, script.name)
-                pending.append(Program(read_script(data, script.name)))
-    return Saved(cells, path, modules)
+        program = pending.pop()
+        words = {part for each in program.statements for name in each.imports for part in name.split(".")}
+        words |= {
+            word for each in program.statements if "get_ipython" in each.reads_now for word in each.mentions
+        }
+        words |= {
+            alias.name
+            for each in program.statements
+            if each.imports_relatively
+            for alias in getattr(each.node, "names", [])
+        }
+        for script in scripts:
+            name = script.relative_to(folder).with_suffix("").as_posix()
+            if name.removesuffix("/__init__").rpartition("/")[2] in words and name not in {
+                *modules,
+                *own.modules,
+            }:
+                modules[name] = decode_script(script.read_bytes(), script.name)
+                pending.append(Program(read_script(script.read_bytes(), script.name)))
+    run = [each.source for each in own.statements if "get_ipython" in each.reads_now]
+    others = [
+        path
+        for path in _below(folder, "*.ipynb")
+        if path != notebook and any(path.name in line for line in run)
+    ]
+    others += [folder / name for name in linked_pictures(cells) if (folder / name).is_file()]
+    return modules, {Path(os.path.relpath(path, folder)).as_posix(): path.read_bytes() for path in others}
+
+
+def linked_pictures(cells: Sequence[Cell]) -> list[str]:
+    """The files that text cells show, and do not hold."""
+    addresses = [
+        address_of(found) for cell in cells if not cell.is_code for found in PICTURE.finditer(cell.source)
+    ]
+    return [
+        unquote(each) for each in addresses if each and not re.match("data:|attachment:|(https?:)?//", each)
+    ]
+
+
+def _below(folder: Path, pattern: str) -> list[Path]:
+    paths = [path for depth in range(4) for path in folder.glob("*/" * depth + pattern) if path.is_file()]
+    return [path for path in paths if not re.search(r"(^|/)(\.|venv/)", path.relative_to(folder).as_posix())]
 
 
 def check_saved(public: PublicChecks, saved: Saved) -> dict[str, Report]:
-    program = Program(saved.cells, list(public.checks), saved.modules, public.library)
-    where = partial(locate, [*saved.cells, *module_cells(program.modules)])
-    reports: dict[str, Report] = {}
-    for name, check in public.checks.items():
-        plan = make_plan(program, name)
-        if plan.status:
-            reports[name] = Report(
-                check, problem=plan.problem, is_untouched=plan.status == Status.NOT_STARTED
+    """In a new Python and an empty folder, as the grader starts, and where it can change nothing of the student's."""
+    with tempfile.TemporaryDirectory() as folder:
+        exchange, work = Path(folder, "exchange"), Path(folder, "work")
+        exchange.write_bytes(pickle.dumps((public, saved)))
+        work.mkdir()
+        path = [
+            entry
+            for entry in sys.path
+            if entry and (Path(entry) != Path.cwd() or Path(entry, "cpsy_check").is_dir())
+        ]
+        script = f"import sys; sys.path[:] = {path!r}; from cpsy_check.notebook.afresh import main; main()"
+        environment = os.environ | {"MPLBACKEND": "Agg", "CPSY_DOWNLOAD": "0"}
+        try:
+            command, patience = (
+                [sys.executable, "-c", script, str(exchange)],
+                120 + 4 * sum(public.seconds.values()),
             )
-            continue
-        started = time.thread_time()
-        with closing(Workspace(public.packages, program.modules)) as workspace:
-            tried = attempt(workspace, plan, check.calling, check.cases)
-        seconds, limit = time.thread_time() - started, public.seconds[name]
-        judged = judge_all(check, tried.outcomes, where)
-        notes, failing = list(plan.notes), []
-        if not all(entry.verdict.passed for entry in judged):
-            notes += [*tried.explanations(where), *plan.suspicions]
-            failing = [other for other in plan.helpers if other in reports and not reports[other].passed]
-        if seconds > limit:
-            notes.append(f"It took {seconds:.0f} seconds here, and the grader stops it after {limit:g}.")
-        reports[name] = Report(check, judged, notes=notes, fix_first=failing)
-    return reports
+            subprocess.run(
+                command,
+                cwd=work,
+                env=environment,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=patience,
+                check=True,
+            )
+            return pickle.loads(exchange.with_name("reports").read_bytes())
+        except (subprocess.SubprocessError, FileNotFoundError):
+            raise Unreadable(
+                "Your saved code crashed Python, or could not be stopped. "
+                "Restart, and run each exercise's check to find where."
+            ) from None

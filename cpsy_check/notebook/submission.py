@@ -1,10 +1,12 @@
 """The closing check: what the grader will find, how the live notebook differs, and what to upload."""
 
 import ast
+import os
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from urllib.parse import unquote
 
 from cpsy_check.notebook.live import Namespace, check_live
 from cpsy_check.notebook.panel import Item, Panel, counted
@@ -12,57 +14,77 @@ from cpsy_check.notebook.public import PublicChecks
 from cpsy_check.notebook.report import Report
 from cpsy_check.notebook.saved import Saved, check_saved
 from cpsy_check.reading.cells import Cell
-from cpsy_check.reading.program import Program
+from cpsy_check.reading.extras import PICTURE, address_of
+from cpsy_check.reading.plan import make_plan
+from cpsy_check.reading.program import IMPORTS, Program
+from cpsy_check.reading.statements import Statement, parse_cell
 from cpsy_check.reading.written import answer_label, find_answers
 
 FROM_COLAB = "Choose File > Download > Download .ipynb, and upload that one file."
+WHICHEVER = "The file that you have open. Save it once more first."
 
 
 def review(public: PublicChecks, saved: Saved, namespace: Namespace, older: Sequence[Path] = ()) -> Panel:
-    """`older` are the other notebooks that the student may have meant."""
-    program = Program(saved.cells)
-    items: list[Item] = []
+    """`older` are the other notebooks that this one may be."""
+    program, last_run = Program(saved.cells, list(public.checks)), _last_run(namespace.get("In", []))
+    items = _other_copies(saved, older)
     for name, report in check_saved(public, saved).items():
         details: list[Item] = []
-        if name in namespace:
-            is_edited = _last_run_differs(name, program, namespace.get("In", []))
-            details += _disagreement(report, check_live(public, name, namespace), is_edited, saved)
+        if name in namespace and not any(entry.outcome.stopped for entry in report.judged):
+            details += _disagreement(
+                report, check_live(public, name, namespace), _edited(name, program, last_run), saved
+            )
         if not report.is_untouched:
             details += report.advice()
         if failure := report.first_failure:
             details.append(Item("advice", f"Fails on: {failure.case.title}", failure.verdict.message))
         items += [Item(report.tone, report.headline), *(replace(item, is_detail=True) for item in details)]
-    items += _written(find_answers(saved.cells, public.starter_text), saved)
+    items += _written(find_answers(saved.cells, public.starter_text, saved.extras), saved)
     is_ready = all(item.tone == "good" for item in items)
     if hidden := sum(check.hidden_points for check in public.checks.values()):
         points = counted(hidden, "point")
         items.append(Item("plain", f"Hidden cases decide {points}, and cannot be run here."))
-    if older:
-        names = ", ".join(f"`{path.name}`" for path in older)
-        text = f'To check another, name it: `grader.check_submission("{older[0].name}")`.'
-        items.append(
-            Item("advice", f"This is the copy that was saved last. The folder also has {names}", text)
-        )
-    items.append(Item("plain", "What to upload", _what_to_upload(saved)))
+    if saved.path:
+        items.append(Item("plain", "This check cannot see edits that you have neither saved nor run."))
+    items.append(Item("plain", "What to upload", WHICHEVER if older else _what_to_upload(saved)))
     state = "ready to submit" if is_ready else "look at these before you submit"
     return Panel("good" if is_ready else "advice", f"{_described(saved)}: {state}", items)
 
 
-def _last_run_differs(name: str, program: Program, history: list[str]) -> bool:
-    """Whether the definition that ran last is not the saved one. The public cases may not show that."""
-    cells = [Cell("cell ", source) for source in history if name in source]
-    runs = (Program([cell]).definitions(name) for cell in reversed(cells))
-    last_run, in_file = next(filter(None, runs), None), program.answer(name)
-    if not last_run or not in_file:
-        return False
-    versions = {ast.dump(statement.node) for statement in (in_file, *program.definitions(name)[-1:])}
-    return ast.dump(last_run[-1].node) not in versions
+def _other_copies(saved: Saved, others: Sequence[Path]) -> list[Item]:
+    if not others or not saved.path:
+        return []
+    listed = "".join(f"\n    {path}" for path in [saved.path, *others[:9]])
+    text = (
+        f"It could be any of these. The first was saved last, and is the one checked below.{listed}\n"
+        f'Name yours, to be sure: `grader.check_submission("{os.path.relpath(saved.path).replace(os.sep, "/")}")`.'
+    )
+    return [Item("advice", "This check cannot tell which file you have open", text)]
 
 
-def _disagreement(saved_report: Report, live: Report, is_edited: bool, saved: Saved) -> Iterator[Item]:
+def _last_run(history: list[str]) -> dict[str, Statement]:
+    """For each name, the statement that last gave it a value."""
+    cells = [Cell("cell ", source) for source in history]
+    return {name: each for cell in cells for each in parse_cell(cell).statements for name in each.binds}
+
+
+def _edited(name: str, program: Program, last_run: dict[str, Statement]) -> str:
+    """The answer, or a helper or constant of it, that last ran in a form which is not saved. No case may show that."""
+    statements = make_plan(program, name).statements or program.definitions(name)
+    used = {name, *(read for each in statements for read in each.reads_now | each.reads_later)}
+    for each in [name, *sorted(used)]:
+        versions = {ast.dump(statement.node) for statement in program.touching.get(each, [])}
+        ran = last_run.get(each)
+        is_import = ran and isinstance(ran.node, IMPORTS)
+        if versions and ran and not is_import and ast.dump(ran.node) not in versions:
+            return each
+    return ""
+
+
+def _disagreement(saved_report: Report, live: Report, edited: str, saved: Saved) -> Iterator[Item]:
     name = live.check.name
-    if is_edited:
-        title = f"The saved `{name}` is not the one that you last ran"
+    if edited:
+        title = f"The saved `{edited}` is not the one that you last ran"
         remedy = "Run its cell, save the notebook" if saved.path else "Run its cell"
         text = f"The grader sees only what is saved. {remedy}, then run this cell again."
         yield Item("advice", title, text)
@@ -76,6 +98,12 @@ def _disagreement(saved_report: Report, live: Report, is_edited: bool, saved: Sa
 
 
 def _written(answers: dict[int, str], saved: Saved) -> Iterator[Item]:
+    for number, text in answers.items():
+        for address in map(address_of, PICTURE.finditer(text)):
+            is_there = saved.path and os.path.isfile(saved.path.parent / unquote(address))
+            if not address.startswith("data:") and not is_there:
+                title = f"Your marker will not see the picture `{address[:100]}` in answer {number}"
+                yield Item("advice", title, "Paste the picture itself into the cell.")
     blank = [number for number, text in answers.items() if not text]
     if blank:
         title = f"Written answers that are blank: {', '.join(map(str, blank))}"
@@ -98,7 +126,7 @@ def _described(saved: Saved) -> str:
 def _what_to_upload(saved: Saved) -> str:
     if not saved.path:
         return FROM_COLAB
-    if not saved.modules:
+    if not saved.companions:
         return f"Save once more, then upload this one file:\n    {saved.path}"
-    names = ", ".join(f"`{name}.py`" for name in saved.modules)
+    names = ", ".join(f"`{name}`" for name in saved.companions)
     return f"Save once more, then upload one zip that holds {names} and this file:\n    {saved.path}"

@@ -2,7 +2,7 @@
 
 import sys
 import traceback
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from types import TracebackType
 from typing import Any
 
@@ -11,9 +11,15 @@ from cpsy_check.reading.cells import Cell
 from cpsy_check.reading.statements import parse_cell
 
 
+class Waiting(NotImplementedError):
+    """For the exercise that it names."""
+
+
 class Unfinished:
-    def __init__(self, shell: Any, exercises: Collection[str]) -> None:
-        self._shell, self._exercises = shell, exercises
+    def __init__(
+        self, shell: Any, exercises: Collection[str], is_unfinished: Callable[[str], bool] = lambda _: True
+    ) -> None:
+        self._shell, self._exercises, self._is_unfinished = shell, exercises, is_unfinished
         # The variables that a stopped cell owes, each with the exercise that stopped it.
         self._waiting: dict[str, str] = {}
         self._source = ""
@@ -54,15 +60,21 @@ class Unfinished:
         innermost = frames[-1][0].f_code.co_qualname.partition(".")[0]
 
         # With a message, it is a library's: torch raises it for a type of number that it cannot handle.
-        if isinstance(error, NotImplementedError) and not error.args and innermost in self._exercises:
-            exercise = innermost
+        at_stub = isinstance(error, NotImplementedError) and not error.args and innermost in self._exercises
+        if at_stub or isinstance(error, Waiting):
+            exercise = innermost if at_stub else str(error)
+            title = f"This cell is waiting for `{exercise}`"
             advice = f"Finish `{exercise}` and run its cell, then run this one again."
         elif variable:
-            exercise = self._waiting[variable]
-            advice = (
-                f"It needs `{variable}`, from an earlier cell that stopped. "
-                f"When `{exercise}` is finished, run the cells from there to here again."
+            exercise, needs = (
+                self._waiting[variable],
+                f"It needs `{variable}`, from an earlier cell that stopped.",
             )
+            title = f"This cell is waiting for `{exercise}`"
+            advice = f"{needs} When `{exercise}` is finished, run the cells from there to here again."
+            if not self._is_unfinished(exercise):
+                title = "Run an earlier cell again"
+                advice = f"{needs} That was before you wrote `{exercise}`, so run the cells from there to here again."
             if not isinstance(error, NameError):
                 advice += f"\nWithout that it gives {type(error).__name__}: {str(error)[:200]}"
         else:
@@ -71,7 +83,7 @@ class Unfinished:
         self._excused = error
         self._waiting |= {name: exercise for s in owed for name in s.binds | s.fills}
         _close_empty_figures()
-        show(Panel("waiting", f"This cell is waiting for `{exercise}`", [Item("plain", advice)]))
+        show(Panel("waiting", title, [Item("plain", advice)]))
 
 
 def _close_empty_figures() -> None:

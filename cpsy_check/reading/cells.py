@@ -1,4 +1,4 @@
-"""Read the cells of a saved notebook or script. Metadata, ids, outputs and the file's name are ignored."""
+"""Read the cells of a saved notebook or script. No score depends on metadata, outputs or the file's name."""
 
 import ast
 import importlib.util
@@ -14,6 +14,7 @@ MAX_CELLS = 5_000
 MAX_SCRIPT_ERRORS = 50
 PARSE_ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError)
 REMEDY = "Save the notebook again (in Colab: File > Download > Download .ipynb) and submit that file."
+IN_AN_EDITOR = "Jupyter cannot open it as it is. Open it in a text editor, {}, and submit it again."
 OTHER_FORMATS = {b"%PDF": "a PDF", b"<!DOC": "a web page", b"<html": "a web page", b"PK\x03\x04": "a zip"}
 # Colab's .py download turns a whole cell into comments when it starts with a magic such as %%time.
 COLAB_COMMENTED = re.compile(r"^# Commented out IPython magic.*\n# %%(?:time|capture).*\n(?:#.*\n)*", re.M)
@@ -39,16 +40,57 @@ def parse(source: str, label: str = "cell ") -> ast.Module:
 
 
 def read_notebook(data: bytes, name: str) -> list[Cell]:
+    return cells_of(read_document(data, name), name)
+
+
+def read_document(data: bytes, name: str) -> Any:
     if not data.strip():
         raise Unreadable(f"{name} is empty. {REMEDY}")
     for start, kind in OTHER_FORMATS.items():
         if data.lstrip().startswith(start):
             raise Unreadable(f"{name} is {kind}, not a notebook. {REMEDY}")
     try:
-        document = json.loads(data)
-    except (ValueError, RecursionError):
-        raise Unreadable(f"{name} is cut short or damaged: it is not valid notebook JSON. {REMEDY}") from None
-    return cells_of(document, name)
+        return _in_format_4(json.loads(data))
+    except (ValueError, RecursionError) as error:
+        raise Unreadable(f"{name} {_why_not_json(data, error)}") from None
+
+
+def _why_not_json(data: bytes, error: Exception) -> str:
+    if conflict := re.search(rb"^(<{7}|>{7})( |\r?$)", data, re.M):
+        line = data.count(b"\n", 0, conflict.start()) + 1
+        remedy = "keep one side of each conflict, delete the lines <<<<<<<, ======= and >>>>>>>"
+        return f"holds the markers of a git merge conflict, from line {line}. {IN_AN_EDITOR.format(remedy)}"
+    if isinstance(error, UnicodeDecodeError) and error.end < len(error.object):
+        remedy = IN_AN_EDITOR.format("save it with the encoding UTF-8")
+        return f"is not UTF-8 text: another program has saved it in another encoding. {remedy}"
+    if isinstance(error, json.JSONDecodeError) and error.msg == "Extra data":
+        remedy = IN_AN_EDITOR.format(
+            f"delete the extra text from line {error.lineno}, column {error.colno} on"
+        )
+        return f"has extra text after the end of the notebook's JSON. {remedy}"
+    return (
+        f"is cut short or damaged: it is not valid notebook JSON. {REMEDY} If your own copy does not open either, "
+        "use the one in the folder .ipynb_checkpoints, or Colab's File > Revision history."
+    )
+
+
+def _in_format_4(document: Any) -> Any:
+    """Format 3 keeps its cells in worksheets, and a code cell's text under `input`."""
+    match document:
+        case {"worksheets": list(sheets)} if "cells" not in document:
+            cells = [
+                cell for sheet in sheets if isinstance(sheet, dict) for cell in _listed(sheet.get("cells"))
+            ]
+            return {
+                "cells": [
+                    {"source": cell.get("input", ""), **cell} for cell in cells if isinstance(cell, dict)
+                ]
+            }
+    return document
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
 
 
 def cells_of(document: Any, name: str) -> list[Cell]:
@@ -77,7 +119,11 @@ def decode_script(data: bytes, name: str) -> str:
 
 def read_script(data: bytes, name: str) -> list[Cell]:
     """One cell per top-level statement, so that a syntax error costs only the block that holds it."""
-    text = COLAB_COMMENTED.sub(_uncommented, decode_script(data, name))
+    return in_blocks(Cell(name, COLAB_COMMENTED.sub(_uncommented, decode_script(data, name))))
+
+
+def in_blocks(whole: Cell) -> list[Cell]:
+    name, text = whole.label, whole.source
     lines = text.split("\n")
     spans: list[tuple[int, int]] = []
     remaining = lines.copy()

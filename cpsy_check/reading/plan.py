@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
@@ -24,6 +25,9 @@ class Plan:
     helpers: list[str] = field(default_factory=list)  # other exercises that the answer uses
     notes: list[str] = field(default_factory=list)
     suspicions: list[str] = field(default_factory=list)  # worth saying only if the answer fails
+    is_untouched: bool = False
+    text_cell: str = ""  # the one that holds its code
+    is_replay: bool = False  # see replay.py
 
 
 def make_plan(program: Program, name: str, provided: Collection[str] = ()) -> Plan:
@@ -34,14 +38,12 @@ def make_plan(program: Program, name: str, provided: Collection[str] = ()) -> Pl
     if answer is None or is_stub(answer.node):
         if broken:
             return Plan(status=Status.SYNTAX_ERROR, problem=_does_not_parse(broken[-1], name))
-        own_stars = [s for s in stars if any(module in program.modules for module in s.imports)]
+        own_stars = [
+            s for s in stars if any(module.replace(".", "/") in program.modules for module in s.imports)
+        ]
         if own_stars and (answer is None or program.position[own_stars[-1]] > program.position[answer]):
             return Plan(stars, own_stars[-1])
-        if answer is None:
-            text = f"`{name}` is not defined anywhere in the file. Keep the name that the stub gave it."
-            return Plan(status=Status.MISSING, problem=text)
-        text = f"Not started: `{name}` ({answer.where}) is still a stub, and returns nothing."
-        return Plan(status=Status.NOT_STARTED, problem=text)
+        return _nothing_to_run(program, name, answer)
 
     needed, names = _dependencies(program, answer, name, provided)
     statements = sorted({*needed, *stars}, key=program.position.__getitem__)
@@ -54,6 +56,23 @@ def make_plan(program: Program, name: str, provided: Collection[str] = ()) -> Pl
         if cell.seems_to_bind(used) and not program.touching[used]
     ]
     return Plan(statements, answer, helpers=helpers, notes=notes, suspicions=suspicions[:5])
+
+
+def _nothing_to_run(program: Program, name: str, stub: Statement | None) -> Plan:
+    is_untouched = stub is not None and program.is_untouched(stub)
+    if stub and not is_untouched:
+        text = f"Not finished: `{name}` ({stub.where}) still ends in `raise NotImplementedError`, and returns nothing."
+        return Plan(status=Status.NOT_STARTED, problem=text)
+    definition = re.compile(rf"^\s*(def|class) +{name}\b.*[:(,]\s*$", re.M)
+    for cell in program.cells:
+        if not cell.is_code and definition.search(cell.source) and not program.is_given(cell):
+            text = f"`{name}` is in a text cell ({cell.label}), which never runs. Make that a code cell, and run it."
+            return Plan(status=Status.MISSING, problem=text, text_cell=cell.label)
+    if stub:
+        text = f"Not started: `{name}` ({stub.where}) is still a stub, and returns nothing."
+        return Plan(status=Status.NOT_STARTED, problem=text, is_untouched=True)
+    text = f"`{name}` is not defined anywhere in the file. Keep the name that the stub gave it."
+    return Plan(status=Status.MISSING, problem=text)
 
 
 def _dependencies(

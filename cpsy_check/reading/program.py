@@ -22,13 +22,20 @@ class Program:
         exercises: Sequence[str] = (),
         modules: dict[str, str] | None = None,
         library: str = "",
+        starter_text: Sequence[str] = (),
     ) -> None:
-        """`modules` holds the source of the .py files beside the notebook. `library` is the course's."""
+        """`modules` holds the source of the .py files that came with the notebook, by path, less the `.py`.
+
+        `library` is the course's."""
         parsed = [parse_cell(cell) for cell in cells if cell.is_code]
         self.exercises, self.library = exercises, library
         self.broken = [cell for cell in parsed if cell.syntax_error]
-        written = {name: text for cell in parsed for name, text in cell.modules.items()}
-        self.modules = (modules or {}) | written
+        self.cells, self.handed_in = cells, modules or {}
+        self.modules = dict(self.handed_in)  # and those written with %%writefile
+        for path, text, appends in (write for cell in parsed for write in cell.writes):
+            if (name := path.removesuffix(".py")) != path:
+                self.modules[name] = (self.modules.get(name, "") if appends else "") + text
+        self._starter = "\n".join(["", *starter_text, ""])
         self.statements = [statement for cell in parsed for statement in cell.statements]
         if len(self.statements) > MAX_CELLS:
             raise Unreadable(f"The notebook is past the limit of {MAX_CELLS:,} top-level statements.")
@@ -40,7 +47,7 @@ class Program:
         self._current: dict[str, Statement] = {}
         for statement in self.statements:
             self._index(statement)
-        self._experimental = self._experimental_names()
+        self.experimental = self._experimental_names()
 
     def _index(self, statement: Statement) -> None:
         filled = statement.fills | self._filled_through_calls(statement)
@@ -128,6 +135,22 @@ class Program:
                 pending += [bound for statement in readers[name] for bound in statement.binds]
         return found
 
+    def is_given(self, part: Statement | Cell) -> bool:
+        """Whether the starter has it, word for word."""
+        return f"\n{part.source.strip()}\n" in self._starter
+
+    def is_untouched(self, stub: Statement) -> bool:
+        """Whether a stub holds no code that the student typed."""
+        functions: list[ast.AST] = [*_functions(stub.node)]
+        lines = [line for function in functions or [stub.node] for line in getattr(function, "body", [])]
+        code = [
+            line for line in lines if not isinstance(line, ast.Raise | ast.Pass) and not _is_constant(line)
+        ]
+        texts = stub.cell.source.split("\n")
+        return is_stub(stub.node) and all(
+            f"\n{texts[line.lineno - stub.cell.first_line]}\n" in self._starter for line in code
+        )
+
     def definitions(self, name: str) -> list[Statement]:
         return [statement for statement in self.touching[name] if (statement, name) in self.defining]
 
@@ -170,7 +193,7 @@ class Program:
             else:
                 is_loop = isinstance(statement.node, LOOPS)
                 loop_variable = is_loop and name in statement.binds - statement.reads_now
-                is_experiment = loop_variable or (statement.reads_now - {name}) & self._experimental
+                is_experiment = loop_variable or (statement.reads_now - {name}) & self.experimental
                 counts = not is_experiment or statement.cell is found[0].cell
             if counts:
                 found = self._after(found, statement, name)
@@ -191,16 +214,25 @@ def is_stub(node: ast.AST) -> bool:
         return any(is_stub(method) and isinstance(method.body[-1], ast.Raise) for method in _functions(node))
     if not isinstance(node, ast.FunctionDef):
         return False
-    if all(isinstance(line, ast.Pass) or isinstance(getattr(line, "value", None), ast.Constant)
-           and isinstance(line, ast.Expr) for line in node.body):  # fmt: skip
+    if all(isinstance(line, ast.Pass) or _is_constant(line) for line in node.body):
         return True
     last = node.body[-1]
     raises = isinstance(last, ast.Raise) and "NotImplementedError" in ast.dump(last)
     return raises and not any(isinstance(child, ast.Return | ast.Yield) for child in ast.walk(node))
 
 
-def _functions(node: ast.ClassDef) -> list[ast.FunctionDef]:
-    return [child for child in node.body if isinstance(child, ast.FunctionDef)]
+def _is_constant(line: ast.AST) -> bool:
+    """A docstring, or `...`."""
+    return isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant)
+
+
+def _functions(node: ast.AST) -> list[ast.FunctionDef]:
+    """The methods of a class."""
+    return (
+        [child for child in node.body if isinstance(child, ast.FunctionDef)]
+        if isinstance(node, ast.ClassDef)
+        else []
+    )
 
 
 def _returns_function(function: ast.FunctionDef | None) -> bool:

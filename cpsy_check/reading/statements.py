@@ -12,10 +12,14 @@ from dataclasses import dataclass, field
 from types import CodeType
 
 from cpsy_check.reading.cells import PARSE_ERRORS, Cell, parse
+from cpsy_check.reading.magics import Write, written_by
 
-# Annotations are never evaluated, so an answer does not depend on what they name.
+# Annotations are not evaluated, so an answer does not depend on what they name.
 FLAGS = __future__.annotations.compiler_flag | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
 MAGICS_THAT_RUN_PYTHON = {"time", "capture", "prun"}
+PYLAB = """import numpy; import matplotlib; from matplotlib import pylab, pyplot; np, plt = numpy, pyplot; \
+from matplotlib.pylab import *; from numpy import *"""
+RUNS_TEXT = {"eval", "exec", "globals", "locals", "vars", "get_ipython"}
 MAX_MAGIC_WORK = 500_000  # IPython reads the whole cell again for each magic line
 MAX_NESTING = 800  # Python's own limit is a little higher, and depends on who calls the compiler
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
@@ -48,18 +52,35 @@ class Statement:
     def imports_relatively(self) -> bool:
         return any(isinstance(node, ast.ImportFrom) and node.level for node in _statements_in(self.node))
 
-    @property
+    @functools.cached_property
     def source(self) -> str:
-        first = min(part.lineno for part in [self.node, *getattr(self.node, "decorator_list", [])])
-        start, end = first - self.cell.first_line, (self.node.end_lineno or first) - self.cell.first_line
-        return "\n".join(self.cell.source.split("\n")[start : end + 1])
+        start, end = self.first_line, self.node.end_lineno or self.first_line
+        return "\n".join(
+            self.cell.source.split("\n")[start - self.cell.first_line : end - self.cell.first_line + 1]
+        )
+
+    @property
+    def first_line(self) -> int:
+        return min(part.lineno for part in [self.node, *getattr(self.node, "decorator_list", [])])
+
+    @functools.cached_property
+    def mentions(self) -> frozenset[str]:
+        """Every name that it may use: in annotations too, and in strings if it can run those."""
+        names = {node.id for node in ast.walk(self.node) if isinstance(node, ast.Name)}
+        return frozenset(names | set(re.findall(r"\w+", self.source)) if names & RUNS_TEXT else names)
+
+    @functools.cached_property
+    def exact_code(self) -> CodeType:
+        """With its annotations evaluated, as in a notebook."""
+        module = ast.Module([self.node], [])
+        return compile(module, self.cell.label, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
 
 
 @dataclass(frozen=True)
 class ParsedCell:
     cell: Cell
     statements: list[Statement] = field(default_factory=list)
-    modules: dict[str, str] = field(default_factory=dict)  # written with %%writefile
+    writes: list[Write] = field(default_factory=list)
     syntax_error: str = ""
     error_line: int = 0
 
@@ -71,29 +92,32 @@ class ParsedCell:
 
 @functools.lru_cache(maxsize=512)  # most cells are the same in every submission
 def parse_cell(cell: Cell) -> ParsedCell:
-    modules: dict[str, str] = {}
+    writes: list[Write] = []
     try:
-        nodes = list(_python_in(cell.source, cell.first_line - 1, modules))
-        return ParsedCell(cell, [_statement(cell, node) for node in nodes], modules)
+        nodes = list(_python_in(cell.source, cell.first_line - 1, writes))
+        return ParsedCell(cell, [_statement(cell, node) for node in nodes], writes)
     except PARSE_ERRORS as error:
         reason = getattr(error, "msg", "it is nested too deeply or holds characters that are not code")
         line = getattr(error, "lineno", None) or cell.first_line
         return ParsedCell(cell, syntax_error=reason, error_line=line)
 
 
-def _python_in(source: str, offset: int, modules: dict[str, str]) -> Iterator[ast.stmt]:
+def _python_in(source: str, offset: int, writes: list[Write]) -> Iterator[ast.stmt]:
     try:
         tree = parse("\n" * offset + source)
     except SyntaxError:
-        tree = parse("\n" * offset + _without_magics(source))
+        tree = parse("\n" * offset + without_magics(source))
     for node in tree.body:
         match node:
             case ast.Expr(ast.Call(ast.Attribute(attr="run_cell_magic" | "run_line_magic"), args)):
                 magic, line, *body = [str(getattr(arg, "value", "")) for arg in args] + [""] * (2 - len(args))
                 if magic in MAGICS_THAT_RUN_PYTHON and (body or magic == "time"):
-                    yield from _python_in(body[0] if body else line, node.lineno - (not body), modules)
-                elif magic == "writefile" and body and line.strip().endswith(".py"):
-                    modules[line.strip().removesuffix(".py")] = body[0]
+                    yield from _python_in(body[0] if body else line, node.lineno - (not body), writes)
+                elif magic == "pylab":
+                    yield from _python_in(PYLAB, node.lineno - 1, writes)
+                else:  # for the stand-in of IPython's shell
+                    writes += filter(None, [written_by(magic, line, "".join(body))])
+                    yield node
             case ast.Import(names) if len(names) > 1:
                 # One missing package must not take the others on its line with it.
                 yield from (ast.copy_location(ast.Import([name]), node) for name in names)
@@ -101,7 +125,7 @@ def _python_in(source: str, offset: int, modules: dict[str, str]) -> Iterator[as
                 yield node
 
 
-def _without_magics(source: str) -> str:
+def without_magics(source: str) -> str:
     magic_lines = len(re.findall(r"^[ \t]*[%!?/,;]|=[ \t]*[%!]|\?[ \t]*$", source, re.M))
     if magic_lines * len(source) > MAX_MAGIC_WORK or not re.search(r"[%!?]|^\s|>>>", source):
         return source

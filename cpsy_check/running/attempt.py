@@ -39,7 +39,7 @@ class Attempt:
 
 
 def attempt(runner: Runner, plan: Plan, calling: Calling, cases: Sequence[FrozenCase]) -> Attempt:
-    failed = _prepare(runner, plan.statements)
+    failed = _prepare(runner, plan)
     for statement, outcome in failed:
         if outcome.stopped or statement is plan.answer:
             # The answer itself was never reached, so this is what happened to every case.
@@ -48,11 +48,19 @@ def attempt(runner: Runner, plan: Plan, calling: Calling, cases: Sequence[Frozen
     return Attempt(list(runner.call_each(calling, [(case.args, case.kwargs) for case in cases])), failed)
 
 
-def _prepare(runner: Runner, statements: Sequence[Statement]) -> list[tuple[Statement, Outcome]]:
+def packed(statement: Statement, exactly: bool = False) -> bytes:
+    return marshal.dumps(
+        (statement.exact_code if exactly else statement.code, statement.first_line, statement.source)
+    )
+
+
+def _prepare(runner: Runner, plan: Plan) -> list[tuple[Statement, Outcome]]:
     """As in a notebook, an error does not stop what follows, and what ran too early is run again."""
     failed: dict[Statement, Outcome] = {}
+    statements = plan.statements
+    exactly = plan.is_replay and not any("__future__.annotations" in each.imports for each in statements)
     while statements:
-        outcomes = list(runner.run_each([marshal.dumps(statement.code) for statement in statements]))
+        outcomes = list(runner.run_each([packed(statement, exactly) for statement in statements]))
         for statement, outcome in zip(statements, outcomes):
             failed.pop(statement, None)
             if outcome.stopped:
@@ -60,5 +68,5 @@ def _prepare(runner: Runner, statements: Sequence[Statement]) -> list[tuple[Stat
             if outcome.error:
                 failed[statement] = outcome
         too_early = [statement for statement, outcome in failed.items() if outcome.error == "NameError"]
-        statements = too_early if len(too_early) < len(statements) else []
+        statements = too_early if len(too_early) < len(statements) and not plan.is_replay else []
     return list(failed.items())

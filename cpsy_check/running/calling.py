@@ -1,18 +1,20 @@
 """Call an answer on one case and record what happened, as plain data."""
 
 import io
+import re
 import sys
 import traceback
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import nullcontext, redirect_stderr, redirect_stdout
 from dataclasses import replace
-from types import FrameType, FunctionType
+from types import FrameType, FunctionType, ModuleType
 from typing import Any
 
 from cpsy_check import require
 from cpsy_check.cases import Calling, Check, Outcome, staff_function
 from cpsy_check.running import chance, forbidden
+from cpsy_check.running.time_limit import Stopped, time_limit
 from cpsy_check.values.plain import is_identical, to_plain
 
 MAX_TEXT = 1000
@@ -35,11 +37,15 @@ def observe(action: Callable[[], Any], namespaces: Namespaces) -> Outcome:
     """Run student code, whose globals are `namespaces`, quietly and repeatably. Use inside `chance.kept`."""
     printed = _FirstLines()
     chance.fix()
-    with warnings.catch_warnings(action="ignore"), redirect_stdout(printed), redirect_stderr(printed):
+    with redirect_stdout(printed), redirect_stderr(printed):
         try:
             value = to_plain(action())
         except BaseException as error:
-            if isinstance(error, KeyboardInterrupt) and "ipykernel" in sys.modules:
+            if (
+                isinstance(error, KeyboardInterrupt)
+                and not isinstance(error, Stopped)
+                and "ipykernel" in sys.modules
+            ):
                 raise  # the student pressed Stop
             return replace(_raised(error, namespaces), printed=printed.text)
     return Outcome(value, printed=printed.text)
@@ -56,26 +62,44 @@ def innermost(frames: Iterable[tuple[FrameType, int]], namespaces: Namespaces) -
 
 def _raised(error: BaseException, namespaces: Namespaces) -> Outcome:
     place, line = innermost(traceback.walk_tb(error.__traceback__), namespaces)
+    if isinstance(error, Stopped):
+        return Outcome(place=place, line=line, stopped=str(error))
     name = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
     if "can't allocate memory" in str(error):  # torch's way to say so
         name = "MemoryError"
-    return Outcome(error=name, text=str(error)[:MAX_TEXT], place=place, line=line)
+    return Outcome(error=name, text=str(error)[:MAX_TEXT], place=place, line=line, lacks=_lacking(error))
+
+
+def _lacking(error: BaseException) -> str:
+    if isinstance(error, AttributeError) and isinstance(error.obj, ModuleType):
+        return f"{error.obj.__name__}.{error.name}"
+    if isinstance(error, ImportError) and (found := re.match(r"cannot import name '(\w+)'", str(error))):
+        return f"{error.name}.{found[1]}"
+    return str(error.name or "an import")[:100] if isinstance(error, NameError | ImportError) else ""
 
 
 def call_each(calling: Calling, arguments: Iterable[Arguments], namespaces: Namespaces) -> Iterator[Outcome]:
     """Call the answer that the first namespace holds. The caller's arguments are left alone."""
     with chance.kept():
         for args, kwargs in arguments:
-            yield _call(calling, args, kwargs, namespaces)
+            yield (outcome := _call(calling, args, kwargs, namespaces))
+            if outcome.stopped:
+                return
 
 
-def call_in_notebook(check: Check, namespace: dict[str, Any]) -> list[Outcome]:
-    """All of a check's cases, on the answer that a running notebook holds."""
+def call_in_notebook(check: Check, namespace: dict[str, Any], seconds: float = 0) -> list[Outcome]:
+    """A check's cases, on the answer that a running notebook holds, until one is stopped."""
     namespaces, answer = [namespace], namespace.get(check.name)
     # A function imported from the student's own module has that module's globals.
     if isinstance(answer, FunctionType) and answer.__globals__ is not namespace:
         namespaces.append(answer.__globals__)
-    return list(call_each(check.calling, [(case.args, case.kwargs) for case in check.cases], namespaces))
+    try:
+        with warnings.catch_warnings(action="ignore"), time_limit(seconds) if seconds else nullcontext():
+            return list(
+                call_each(check.calling, [(case.args, case.kwargs) for case in check.cases], namespaces)
+            )
+    except Stopped as stop:  # between two cases
+        return [Outcome(stopped=str(stop))]
 
 
 def _call(calling: Calling, args: Sequence[Any], kwargs: dict[str, Any], namespaces: Namespaces) -> Outcome:

@@ -1,76 +1,75 @@
-"""A fresh namespace in which the statements of one answer run, with the course's rules on imports."""
+"""A fresh namespace in which the statements of one answer run, with the course's rules on imports.
+
+It writes the student's files into the current folder, so it belongs in a process and a folder of its own.
+"""
 
 import builtins
+import linecache
 import marshal
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
 
 from cpsy_check.cases import Calling, Outcome, staff_function
 from cpsy_check.running import calling, chance
-
-
-class _Ignored:
-    """Stands in for IPython, so that a magic, a `!pip` line or `display` inside a function does nothing."""
-
-    __all__ = ()
-
-    def __getattr__(self, name: str) -> "_Ignored":
-        return self
-
-    def __call__(self, *args: Any, **kwargs: Any) -> "_Ignored":
-        return self
+from cpsy_check.running.own_files import OwnFiles
+from cpsy_check.running.shell import Ignored, Shell
 
 
 class Workspace:
-    def __init__(self, packages: Sequence[str], modules: dict[str, str]) -> None:
+    def __init__(
+        self, packages: Sequence[str], modules: dict[str, str], files: Mapping[str, bytes] | None = None
+    ) -> None:
         self._packages = packages
-        self._sources = modules
-        self._modules: dict[str, ModuleType] = {}
         self._builtins = vars(builtins) | {
             "__import__": self._import,
-            "get_ipython": _Ignored,
-            "display": _Ignored(),
+            "get_ipython": self._shell,
+            "display": Ignored(),
             "exit": sys.exit,
             "quit": sys.exit,
         }
-        self._namespaces: list[dict[str, Any]] = []
-        self.main = self._new_module("__main__")
+        self.namespaces: list[dict[str, Any]] = []
+        self.main = ModuleType("__main__")
+        self._adopt(vars(self.main))
+        sources = {f"{name}.py": source.encode() for name, source in modules.items()}
+        self.files = OwnFiles(Path.cwd(), {**(files or {}), **sources}, self._is_installed, self._adopt)
+        self._warnings = warnings.catch_warnings(action="ignore")  # the student's own filters then hold
+        self._warnings.__enter__()
 
-    def _new_module(self, name: str) -> ModuleType:
-        module = ModuleType(name)
-        vars(module)["__builtins__"] = self._builtins
-        self._namespaces.append(vars(module))
-        return module
+    def _adopt(self, namespace: dict[str, Any]) -> None:
+        namespace["__builtins__"] = self._builtins
+        self.namespaces.append(namespace)
+
+    def _shell(self) -> Shell:
+        return Shell(vars(self.main), self.files)
+
+    def _is_installed(self, package: str) -> bool:
+        return package in (*self._packages, "cpsy_check") or package in sys.stdlib_module_names
 
     def _import(
         self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
     ) -> Any:
         package = name.partition(".")[0]
-        if package in (*self._packages, "cpsy_check") or package in sys.stdlib_module_names:
+        if level or self._is_installed(package) or self.files.find_spec(package):
             return __import__(name, globals, locals, fromlist, level)
         if package == "IPython":
-            return _Ignored()
-        if name not in self._sources:
-            raise ImportError(
-                f"`{package}` is not available when grading. Answers may use the standard library, "
-                f"{', '.join(self._packages)}, and .py files submitted in one zip or folder with the notebook."
-            )
-        if name not in self._modules:
-            self._modules[name] = module = self._new_module(name)
-            sys.modules.setdefault(name, module)  # dataclasses look their module up there
-            exec(compile(self._sources[name], f"{name}.py", "exec"), vars(module))
-        return self._modules[name]
+            return self._shell()
+        raise ImportError(
+            f"`{package}` is not available when grading. Answers may use the standard library, "
+            f"{', '.join(self._packages)}, and .py files submitted in one zip or folder with the notebook.",
+            name=package,
+        )
 
     def close(self) -> None:
-        for name, module in self._modules.items():
-            if sys.modules.get(name) is module:
-                del sys.modules[name]
+        self.files.close()
+        self._warnings.__exit__(None, None, None)
 
     def innermost(self, frames: Iterable[tuple[FrameType, int]]) -> tuple[str, int]:
-        return calling.innermost(frames, self._namespaces)
+        return calling.innermost(frames, self.namespaces)
 
     def provide(self, name: str, source: str) -> Outcome:
         """Bind `name` to what a script of its own defines."""
@@ -78,11 +77,23 @@ class Workspace:
         return Outcome()
 
     def run_each(self, statements: Sequence[bytes]) -> Iterator[Outcome]:
-        """Statements come compiled and marshalled."""
+        """Statements come as `attempt.packed` gives them."""
         with chance.kept():
-            for code in statements:
-                run = partial(exec, marshal.loads(code), vars(self.main))
-                yield calling.observe(run, self._namespaces)
+            for packed in statements:
+                code, first_line, source = marshal.loads(packed)
+                _remember(code.co_filename, first_line, source)
+                yield (outcome := calling.observe(partial(exec, code, vars(self.main)), self.namespaces))
+                if outcome.stopped:
+                    return
 
     def call_each(self, how: Calling, arguments: Sequence[calling.Arguments]) -> Iterator[Outcome]:
-        return calling.call_each(how, arguments, self._namespaces)
+        return calling.call_each(how, arguments, self.namespaces)
+
+
+def _remember(label: str, first_line: int, source: str) -> None:
+    """Where `inspect`, and so `torch.jit`, look for a function's text."""
+    new, known = [f"{line}\n" for line in source.split("\n")], linecache.cache.get(label, ())
+    lines = list(known[2]) if len(known) == 4 else []
+    lines += ["\n"] * (first_line - 1 - len(lines))
+    lines[first_line - 1 : first_line - 1 + len(new)] = new
+    linecache.cache[label] = (0, None, lines, label)

@@ -1,5 +1,6 @@
 """What all figures share: colours, panels, image grids, and sliders."""
 
+import io
 import math
 import sys
 from collections.abc import Callable, Iterable, Sequence
@@ -152,7 +153,7 @@ def explore(draw: Callable[..., Any], **sliders: Slider) -> None:
     except ImportError:
         return
     controls = {name: _control(ipywidgets, name, slider) for name, slider in sliders.items()}
-    problem = ipywidgets.Label()
+    problem, page = ipywidgets.Label(), _page()
 
     def redraw(_change: object) -> None:
         try:
@@ -163,6 +164,12 @@ def explore(draw: Callable[..., Any], **sliders: Slider) -> None:
         problem.value = ""
         for output, figure in zip(shown, figures):
             output.update(figure)
+        if _page() != page:  # which has forgotten the outputs that were to be updated
+            problem.value = (
+                "The page was reloaded, so the figure above is stale. The one below follows the sliders."
+            )
+            pictures = [ipywidgets.Image(value=_png(figure), format="png") for figure in figures]
+            box.children = [*controls.values(), problem, *pictures]
 
     for control in controls.values():
         control.observe(redraw, names="value")
@@ -171,6 +178,17 @@ def explore(draw: Callable[..., Any], **sliders: Slider) -> None:
     still_text = f"Run this cell to get sliders for: {names}. If none appear, save and reload the page."
     view = {"version_major": 2, "version_minor": 0, "model_id": box.model_id}
     display({"text/plain": still_text, "application/vnd.jupyter.widget-view+json": view}, raw=True)
+
+
+def _page() -> str:
+    """The browser page that sent the message which the kernel is handling."""
+    kernel = sys.modules["IPython"].get_ipython().kernel
+    return kernel.get_parent().get("header", {}).get("session", "")
+
+
+def _png(figure: Figure) -> bytes:
+    figure.savefig(file := io.BytesIO(), format="png", bbox_inches="tight")
+    return file.getvalue()
 
 
 def _new_figures(draw: Callable[..., Any], values: dict[str, float]) -> list[Figure]:

@@ -2,6 +2,7 @@
 
 import base64
 import random
+import sys
 from dataclasses import dataclass
 
 from tests.toy import FULL_MARKS, TOY, code, index_of, notebook, saved, span_that, zipped
@@ -88,7 +89,7 @@ def ordinary_files():
     yield "deleted", one(edited(delete_span), NO_SPAN, "`span` is not defined anywhere")
     yield (
         "last is wrong",
-        one(saved(last=["def span(v):\n    return 9, 9"]), NO_SPAN, "The last one counts: cell"),
+        one(saved(last=["def span(v):\n    return 9, 9"]), FULL_MARKS, "defines it again, and that version"),
     )
     yield (
         "last is right",
@@ -166,6 +167,103 @@ def ordinary_files():
     yield "other assignment", one(saved(assignment="other"), ZERO, "another assignment, other", flagged=True)
     beside = {"mine.ipynb": saved()[:900], "toy.ipynb": saved(blank=True)}
     yield "truncated beside the starter", Kind(beside, ZERO, ("mine.ipynb is cut short",), flagged=True)
+
+
+def as_the_student_saw_it():
+    """Right in IPython, though not by the names that each statement mentions."""
+    shifted = span_that("values = values + ZERO")
+    for title, setup in {
+        "a global set in a function": "def setup():\n    global ZERO\n    ZERO = 0\n    return True\nok = setup()",
+        "exec": "exec('ZERO = 0')",
+        "a class variable": "import dataclasses\nfrom typing import ClassVar\n@dataclasses.dataclass\n"
+        "class P:\n    K: ClassVar[int] = 1\n    low: float\nZERO = P(0.0).low",
+        "a heap": "import heapq\nH = [5]\nheapq.heappush(H, 0)\nZERO = H[0]",
+        "a deleted name": "abs = 3\ndel abs\nZERO = abs(0)",
+        "a hanging cell beside it": "while True: pass\nexec('ZERO = 0')",
+        "writefile twice": "%%writefile ./mine.py\nZERO = 1",
+    }.items():
+        more = ["%%writefile -a '/content/mine.py'\nZERO -= 1", "from mine import ZERO"] * (
+            "writefile" in title
+        )
+        yield title, one(saved(first=[setup, *more], span=shifted))
+    for title, later in {
+        "a constant": "ZERO = 100",
+        "a name from a library": "from math import pi as ZERO",
+    }.items():
+        yield (
+            f"{title} reused later",
+            one(
+                saved(first=["ZERO = 0"], span=shifted, last=[later]),
+                FULL_MARKS,
+                "before cell 23",
+                "changes `ZERO`",
+            ),
+        )
+    caught = "np.seterr(invalid='raise')\ndef standardise(t):\n    def one(c):\n"
+    caught += "        try: return (c - c.mean()) / c.std()\n"
+    caught += (
+        "        except FloatingPointError: return c * 0\n    return np.transpose([one(c) for c in t.T])"
+    )
+    yield "seterr, which only a hidden case needs", one(saved(standardise=caught))
+    warned = caught.replace("np.seterr(invalid='raise')", "import warnings; warnings.simplefilter('error')")
+    yield "warnings as errors", one(saved(standardise=warned.replace("FloatingPointError", "RuntimeWarning")))
+    yield (
+        "inspect",
+        one(saved(span=span_that("import inspect", "assert 'def span' in inspect.getsource(span)"))),
+    )
+    for title, (line, files) in {
+        "run": ("%run ./mine.py", {"mine.py": b"ZERO = 0"}),
+        "run a notebook": ("%run mine.ipynb", {"mine.ipynb": saved({"cells": [code("ZERO = 0")]})}),
+        "a package": (
+            "from a.b.c import ZERO",
+            {"a/__init__.py": b"", "a/b/c.py": b"from ..d import ZERO", "a/d.py": b"ZERO = 0"},
+        ),
+        "a folder on the path": (
+            "import sys; sys.path.append('C:/me/lib')\nfrom mine import ZERO",
+            {"lib/mine.py": b"ZERO = 0"},
+        ),
+        "a data file": ("import numpy\nZERO = numpy.loadtxt('zero.csv')", {"zero.csv": b"0"}),
+    }.items():
+        yield title, Kind({"toy.ipynb": saved(first=[line], span=shifted), **files})
+    yield (
+        "answers that are run",
+        Kind({"toy.ipynb": saved(blank=True, last=["%run mine"]), "mine.py": SCRIPT.encode()}),
+    )
+    yield (
+        "format 3",
+        one(saved({"nbformat": 3, "worksheets": [{"cells": [{"cell_type": "code", "input": SCRIPT}]}]})),
+    )
+
+
+def not_loaded():
+    """Each is flagged, with its cause."""
+    in_text = notebook()
+    in_text["cells"][index_of(in_text, "span")]["cell_type"] = "markdown"
+    newer = "def span(values):\n    t'{values}'\n    return values.min(), np.ptp(values)"  # Python 3.14
+    for title, (data, scores, *says) in {
+        "in a text cell": (saved(in_text), NO_SPAN, "is in a text cell"),
+        "not parsing": (saved(span="def span(v):\n    return (1,,)"), NO_SPAN, "does not parse"),
+        "a missing name": (saved(span="def span(v):\n    return mine(v)"), NO_SPAN, "mine"),
+        "a missing script": (saved(span="%run mine.py\ndef span(v):\n    return mine(v)"), NO_SPAN, "mine"),
+        "a newer library": (saved(span=span_that("from itertools import later")), NO_SPAN, "Python 3."),
+        "a conflict": (
+            saved().replace(b"\n", b"\n<<<<<<< HEAD\n", 1),
+            ZERO,
+            "git merge conflict",
+            "text editor",
+        ),
+        "another encoding": (
+            saved(first=["# é"]).decode().encode("cp1252"),
+            ZERO,
+            "not UTF-8",
+            "text editor",
+        ),
+        "text after the end": (saved() + b"\n}", ZERO, "extra text after", "text editor"),
+    }.items():
+        yield title, one(data, scores, *says, flagged=True)
+    if sys.version_info < (3, 14):
+        yield "newer syntax", one(saved(span=newer), NO_SPAN, "newer Python", flagged=True)
+        yield "newer syntax beside it", one(saved(span=span_that() + "\nprint(t'{1}')"))
 
 
 def code_that_goes_wrong():
@@ -306,4 +404,12 @@ def shortcuts(folder):
 
 
 def every_kind(folder):
-    return dict([*ordinary_files(), *code_that_goes_wrong(), *shortcuts(folder)])
+    return dict(
+        [
+            *ordinary_files(),
+            *as_the_student_saw_it(),
+            *not_loaded(),
+            *code_that_goes_wrong(),
+            *shortcuts(folder),
+        ]
+    )

@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -71,6 +72,17 @@ def test_each_kind_gets_its_score_and_message(batch, name):
         assert phrase in text_of(results)
     if kind.flagged:
         assert kind.says[0] in row["flags"]
+    if kind.scores == (4, 4, 2):
+        assert not row["flags"]
+    for exercise in EXERCISES:
+        text = "\n".join(test["output"] for test in results["tests"] if exercise in test["tags"])
+        assert "Not run" not in text or re.search(
+            rf"`{exercise}` (timed|crashed|ended|started|wrote|ran)", text
+        )
+
+
+def test_an_untouched_starter_is_flagged(batch):
+    assert "untouched starter" in batch.rows()["starter"]["flags"]
 
 
 def test_the_run_succeeds_and_leaves_nothing_behind(batch):

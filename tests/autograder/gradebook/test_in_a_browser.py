@@ -3,7 +3,6 @@
 import base64
 import io
 import re
-import shutil
 import signal
 
 import pytest
@@ -12,21 +11,9 @@ from matplotlib.image import imsave
 from tests.autograder.gradebook import sample
 from tests.autograder.gradebook.sample import feedback, folder_of, grades, notebook, totals
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 MARKUP = "<img src=x onerror='window.ran=1'>"
 
-pytestmark = [pytest.mark.browser, pytest.mark.skipif(not CHROMIUM, reason="No Chromium is on the PATH.")]
-
-
-@pytest.fixture
-def page():
-    api = pytest.importorskip("playwright.sync_api")
-    with api.sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=[ONLY_LOOPBACK], timeout=0)
-        page = browser.new_page()
-        page.set_default_timeout(60_000)
-        yield page
+pytestmark = pytest.mark.browser
 
 
 def test_the_report_sorts_groups_and_links(cpsy, tmp_path, page):

@@ -40,6 +40,7 @@ def metadata(*own_dates):
         (None, metadata(None), 1),
         (DUE, metadata("2026-10-19T23:59:00-04:00"), 2),  # the class's date, so not an extension
         (DUE, metadata(None, "2026-10-21T00:00:00-07:00"), 0),
+        (None, metadata("2026-10-10T00:00:00-07:00"), 1),  # an extension from before the class's date moved
     ],
 )
 def test_on_gradescope(due, document, days):
@@ -116,6 +117,8 @@ def test_a_bad_list_of_extensions_names_the_cause(tmp_path, text, cause):
         ("[late]\nper_day = 10", "late.per_day: .* less than or equal to 1"),
         ("[late]\ngrace = 10", "late.grace: unknown key"),
         ("due = 2026-10-18T23:59:00", "due: .*timezone"),
+        ('due = 2026-10-18\ntime_zone = "UTC"', "due: give the time of day"),
+        ('time_zone = "New York"', "time_zone: .* not the name of a time zone"),
     ],
 )
 def test_a_bad_late_policy_names_the_cause(tmp_path, text, cause):

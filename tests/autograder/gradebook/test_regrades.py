@@ -1,13 +1,17 @@
 """Stored results, interruptions and manual marks."""
 
+import gc
 import re
 import signal
+import sqlite3
 import sys
 import time
+from contextlib import closing
 
 import psutil
 import pytest
 
+from autograder.gradebook.book import Book
 from autograder.report import pages
 from tests.autograder.gradebook import sample
 from tests.autograder.gradebook.sample import feedback, folder_of, grades, notebook, results, totals
@@ -81,17 +85,18 @@ def test_a_bad_mark_is_refused(cpsy, graded):
 
 def test_a_damaged_result_is_made_again_but_marks_are_never_overwritten(cpsy, graded):
     cpsy("mark", cpsy.out, "ada", "question_1", 2)
-    next(cpsy.out.glob("gradebook/results/*")).write_text('{"format": 1')
+    Book(cpsy.out).database.rows("UPDATE results SET fields = '{' WHERE student = 'ada'")
     assert "Graded 1 submission" in cpsy.grade(graded)
 
-    marks = cpsy.out / "gradebook/marks.json"
-    for text, cause in [
-        (marks.read_text().replace('"format": 1', '"format": 2'), "has format 2"),
-        ("{", "damaged"),
-    ]:
-        marks.write_text(text)
+    path = cpsy.out / "gradebook/gradebook.db"
+    gc.collect()  # closes the connections of the commands above, which ran in this process
+    with closing(sqlite3.connect(path)) as newer:
+        newer.execute("PRAGMA user_version = 3")
+    for data, cause in [(path.read_bytes(), "has format 3"), (b"{" * 5000, "damaged")]:
+        path.write_bytes(data)
         assert cause in cpsy.grade(graded, code=1)
-        assert marks.read_text() == text
+        gc.collect()
+        assert path.read_bytes() == data
 
 
 def test_marks_follow_a_student_whose_name_changes_in_canvas(cpsy, tmp_path):

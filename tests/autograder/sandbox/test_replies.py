@@ -16,6 +16,7 @@ from autograder.sandbox import replies, wire
 from autograder.sandbox.limits import MAX_REPLY
 from cpsy_check.cases import Outcome
 from cpsy_check.judging import scoring
+from cpsy_check.judging.diagnosis import judge_cases
 from cpsy_check.values import plain
 
 ARRAYS = arrays.arrays(
@@ -51,7 +52,7 @@ def judge_reply(key, data):
     with suppress(EOFError, wire.TooLarge, plain.NotPlain):
         outcome = replies.decode(wire.receive(io.BytesIO(data), MAX_REPLY))
         for check in key.checks.values():
-            judged = case_results.judge_all(check, check.cases, [outcome] * len(check.cases))
+            judged = judge_cases(check, check.cases, [outcome] * len(check.cases))
             assert scoring.score(check, judged) == 0
             assert case_results.fingerprint(judged) and isinstance(case_results.hints(check, judged), dict)
 

@@ -80,11 +80,21 @@ def assignment(tmp_path_factory):
 
 
 @pytest.fixture(scope="package")
-def kernel():
+def started():
     manager, client = start_new_kernel(startup_timeout=300)
-    yield client
+    yield manager, client
     client.stop_channels()
     manager.shutdown_kernel()
+
+
+@pytest.fixture
+def kernel_manager(started):
+    return started[0]
+
+
+@pytest.fixture
+def kernel(started):
+    return started[1]
 
 
 @pytest.fixture

@@ -1,3 +1,5 @@
+import threading
+import time
 import zipfile
 
 import pytest
@@ -133,3 +135,27 @@ def test_a_damaged_neighbour_or_a_changed_folder_does_no_harm(student):
     student.run("os.mkdir('away'); os.chdir('away')")
     assert "passes 1 of 1" in check(student, "span")
     assert "ready to submit" in student.run("grader.check_submission()").text
+
+
+LOOPS = "def span(values):\n    print('on my way')\n    open('looping', 'w').close()\n    while True: pass"
+
+
+def test_an_endless_loop_is_stopped_at_the_limit_with_its_line_and_its_prints(student):
+    student.run("grader._public.seconds['span'] = 0.3")
+    student.run(LOOPS)
+    text = check(student, "span")
+    assert "`span` timed out: it was still running after 0.3 s, at line 4" in text and "on my way" in text
+
+
+def test_stop_shows_the_students_line_and_none_of_ours(student, kernel_manager):
+    def press_stop():
+        while not (student.folder / "looping").exists():
+            time.sleep(0.01)
+        time.sleep(0.1)
+        kernel_manager.interrupt_kernel()
+
+    student.run(LOOPS)
+    threading.Thread(target=press_stop, daemon=True).start()
+    shown = student.run("grader.check('span')")
+    assert "when you pressed Stop, at line 4" in shown.text and "on my way" in shown.text
+    assert shown.traceback == "You stopped this check."

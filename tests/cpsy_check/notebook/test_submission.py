@@ -33,15 +33,20 @@ def test_the_starter_lists_what_is_left(student):
     assert "Then save the notebook" in text and "ready to submit" not in text and "last ran" not in text
 
 
-def test_finished_work_is_ready_under_any_name_beside_an_older_starter(student):
+def test_with_several_copies_and_nobody_to_ask_it_says_that_it_cannot_tell(student):
     os.utime(student.save(), (0, 0))
     student.solve()
-    path = student.save("my toy (1).ipynb")
+    (student.folder / "moved").mkdir()
+    path = student.save("moved/my toy (1).ipynb")
+    student.run("os.environ['JPY_SESSION_NAME'] = 'toy.ipynb'")  # stale
     text = closing(student)
-    assert "ready to submit" in text and f"upload this one file:\n        {path}" in text
-    assert "saved just now" in text and "The folder also has `toy.ipynb`" in text
+    assert (
+        "cannot tell which file" in text and "ready to submit" not in text and "upload this one" not in text
+    )
+    assert str(path) in text and str(student.folder / "toy.ipynb") in text
+    assert f"upload this one file:\n        {path}" in closing(student, repr(str(path)))
     named = closing(student, "'toy.ipynb'")
-    assert "`span`: not started" in named and "saved over an hour ago" in named and "also has" not in named
+    assert "`span`: not started" in named and "saved over an hour ago" in named and "cannot tell" not in named
     student.run("__vsc_ipynb_file__ = 'toy.ipynb'")
     assert closing(student) == named
 
@@ -118,3 +123,40 @@ def test_on_colab_the_notebook_comes_from_the_browser(finished):
         assert "Colab did not hand over the notebook" in text and "Download .ipynb" in text
     finally:
         finished.run("del sys.modules['google.colab']")
+
+
+@pytest.mark.parametrize("changed", ["def smallest(values): return min(values)", "START = 0.0"])
+def test_a_helper_that_was_changed_and_run_but_not_saved_is_noticed(finished, changed):
+    helpers = "START = 0\ndef smallest(values): return values.min() + START"
+    finished.notebook.cells.insert(3, new_code_cell(helpers))
+    finished.run(helpers)
+    finished.edit("def span", "values.min()", "smallest(values)")
+    finished.save()
+    text = closing(finished)
+    assert "ready to submit" in text and "cannot see edits that you have neither saved nor run" in text
+    finished.run(changed)
+    text = closing(finished)
+    assert "is not the one that you last ran" in text and "ready to submit" not in text
+
+
+def test_code_above_the_raise_is_not_called_unstarted(student):
+    student.edit("def span", "    # YOUR CODE HERE", "    lowest = values.min()\n    # YOUR CODE HERE")
+    student.save()
+    assert "`span`: not started" not in closing(student) + student.run("grader.check('span')").text
+    assert "Not finished: `span`" in closing(student)
+
+
+def test_the_order_of_cells_counts_as_it_does_for_the_grader(finished):
+    finished.edit("def span", "def span", "exec('ZERO = 0')\ndef span")
+    finished.edit("exec(", "values.min()", "values.min() + ZERO")
+    finished.save()
+    assert "ready to submit" in closing(finished)
+
+
+def test_a_linked_picture_goes_in_the_upload_or_gets_a_warning(finished):
+    finished.cell("**Answer 1").source += "\n![mine](figures/my%20plot.png)"
+    finished.save()
+    assert "will not see the picture `figures/my%20plot.png` in answer 1" in closing(finished)
+    (finished.folder / "figures").mkdir()
+    (finished.folder / "figures/my plot.png").write_bytes(b"")
+    assert "one zip that holds `figures/my plot.png`" in closing(finished)

@@ -59,3 +59,17 @@ def test_running_the_set_up_again_leaves_one_set_of_hooks(student):
     before = student.run(count).text
     student.run_all()
     assert student.run(count).text == before
+
+
+def test_a_cell_does_not_wait_for_an_exercise_that_has_been_written(student):
+    student.run("def standardise(table): return table")
+    text = student.run("doubled = 2 * scores").text
+    assert "Run an earlier cell again" in text and "waiting" not in text
+
+
+def test_a_slow_cell_stops_at_its_start(student):
+    assert student.run("grader.needs('span')\nprint('slow')").text.startswith(
+        "This cell is waiting for `span`"
+    )
+    student.run("def span(values): return 0, 0")
+    assert student.run("grader.needs('span')\nprint('slow')").text == "slow\n"

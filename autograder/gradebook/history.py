@@ -1,0 +1,164 @@
+"""All that people have decided, with who, when, and what each decision replaced. Nothing here is ever deleted."""
+
+import getpass
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from autograder.errors import StaffError
+from autograder.gradebook.database import Database
+
+COLUMNS = "number, id, kind, owner, item, value, marker, time, replaces, action"
+ABOUT = "kind = ? AND owner = ? AND item = ?"
+
+
+class Subject(NamedTuple):
+    kind: str  # mark, dates, rubric or comment
+    owner: str  # a student, or else a question
+    item: str = ""
+
+
+@dataclass(frozen=True)
+class Decision:
+    number: int  # its place in this copy of the gradebook
+    id: str
+    subject: Subject
+    value: str | None  # in JSON; None takes it away
+    marker: str
+    time: str
+    replaces: list[str]
+    action: str  # shared by those that were made, and are undone, together
+
+
+class Clash(StaffError):
+    """Somebody else has decided the same thing meanwhile."""
+
+    def __init__(self, theirs: Decision | None) -> None:
+        super().__init__(f"{theirs.marker if theirs else 'Somebody'} has changed this meanwhile.")
+        self.theirs = theirs
+
+
+def this_user() -> str:
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError):  # an account with no name
+        return "staff"
+
+
+class History:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def current(self) -> list[Decision]:
+        return self._select("counts")
+
+    def since(self, number: int) -> list[Decision]:
+        """Those that count, and came later."""
+        return self._select("number > ? AND counts", number)
+
+    def of(self, subject: Subject) -> list[Decision]:
+        return self._select(ABOUT, *subject)
+
+    def latest(self, subject: Subject) -> Decision | None:
+        return next(iter(self._select(f"{ABOUT} AND counts", *subject)), None)
+
+    def record(
+        self,
+        values: Mapping[Subject, str | None],
+        marker: str,
+        seen: Mapping[Subject, str] | None = None,
+        action: str = "",
+    ) -> str:
+        """All or none. `seen` holds the id that the marker saw for a subject, which must still count.
+
+        An `action` that is here already is not made again, so a save can be retried. Gives the action.
+        """
+        action, time = action or secrets.token_hex(8), datetime.now(UTC).isoformat(timespec="seconds")
+        with self._database.transaction():
+            if self._select("action = ?", action):
+                return action
+            for subject, value in values.items():
+                latest = self.latest(subject)
+                if seen and subject in seen and seen[subject] != (latest.id if latest else ""):
+                    raise Clash(latest)
+                replaces = [each.id for each in _ends(self.of(subject))]
+                self._insert(
+                    Decision(0, secrets.token_hex(8), subject, value, marker, time, replaces, action)
+                )
+                self._make_count(subject, self._select(f"action = ? AND {ABOUT}", action, *subject)[0])
+        return action
+
+    def undo(self, action: str, marker: str) -> list[Subject]:
+        """Put back what an action replaced, by a new decision. Refused if somebody else has changed that since."""
+        with self._database.transaction():
+            values: dict[Subject, str | None] = {}
+            for made in self._select("action = ?", action):
+                latest = self.latest(made.subject)
+                if latest and latest.value != made.value:
+                    raise Clash(latest)
+                earlier = [each for each in self.of(made.subject) if each.id in made.replaces]
+                values[made.subject] = earlier[0].value if earlier else None
+            self.record(values, marker)
+        return list(values)
+
+    def merge(self, other: "History") -> int:
+        """Take in another copy's decisions. Where both have decided, ours stay. Gives how many of theirs now count."""
+        taken = 0
+        with self._database.transaction():
+            known = {each.id for each in self._select("1")}
+            for decision in other._select("1"):
+                if decision.id not in known:
+                    self._insert(decision)
+            for theirs in other.current():
+                ours = self.latest(theirs.subject)
+                if not ours or (
+                    ours.id != theirs.id and ours.id in _ancestors(theirs, self.of(theirs.subject))
+                ):
+                    self._make_count(theirs.subject, theirs)
+                    taken += 1
+        return taken
+
+    def disagreements(self) -> list[tuple[Decision, Decision]]:
+        """Each decision that counts, with one that was made without knowing of it. Deciding again settles them."""
+        subjects = self._database.rows(
+            "SELECT kind, owner, item FROM decisions GROUP BY 1, 2, 3 HAVING count(*) > 1"
+        )
+        return [
+            (ours, theirs)
+            for subject in map(Subject._make, subjects)
+            if len(ends := _ends(self.of(subject))) > 1 and (ours := self.latest(subject))
+            for theirs in ends
+            if theirs.value != ours.value
+        ]
+
+    def _select(self, condition: str, *values: object) -> list[Decision]:
+        rows = self._database.rows(
+            f"SELECT {COLUMNS} FROM decisions WHERE {condition} ORDER BY number", *values
+        )
+        return [
+            Decision(number, id_, Subject(kind, owner, item), value, marker, time, replaces.split(), action)
+            for number, id_, kind, owner, item, value, marker, time, replaces, action in rows
+        ]
+
+    def _insert(self, d: Decision) -> None:
+        values = (d.id, *d.subject, d.value, d.marker, d.time, " ".join(d.replaces), d.action)
+        self._database.rows("INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)", *values)
+
+    def _make_count(self, subject: Subject, decision: Decision) -> None:
+        self._database.rows(f"UPDATE decisions SET counts = (id = ?) WHERE {ABOUT}", decision.id, *subject)
+
+
+def _ends(decisions: Sequence[Decision]) -> list[Decision]:
+    """Those that nothing has replaced. There are several only after a merge."""
+    replaced = {id_ for each in decisions for id_ in each.replaces}
+    return [each for each in decisions if each.id not in replaced]
+
+
+def _ancestors(decision: Decision, decisions: Sequence[Decision]) -> set[str]:
+    found = set(decision.replaces)
+    for each in reversed(decisions):  # a decision always comes after those that it replaces
+        if each.id in found:
+            found |= set(each.replaces)
+    return found
