@@ -32,6 +32,11 @@ class Mistake:
     title: str
     hint: str
     edit: dict[str, str] | Callable[..., Any]
+    share: float | None = None  # of the points, under `[credit]`
+
+    def __post_init__(self) -> None:
+        if self.share is not None and not 0 <= self.share < 1:
+            raise ValueError(f'the share of "{self.title}" must be at least 0 and below 1')
 
 
 class Exercise(BaseModel):

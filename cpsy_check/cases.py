@@ -8,6 +8,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
+# What the helpers for probes have seen during the call that is running, by field of Outcome.
+noticed: dict[str, list[Any]] = {}
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -23,6 +26,7 @@ class Outcome:
     printed: str = ""
     stopped: str = ""  # set by the grader alone: why it ended the worker
     lacks: str = ""  # the name, module or part of a module whose absence was the error
+    layers: list[Any] = field(default_factory=list)  # of a network, as `torch_probes` traces them
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,7 @@ class FrozenCase:
     facts: dict[str, Any]
     expected: Any = None
     mistakes: dict[str, Outcome] = field(default_factory=dict)  # only those that fail this case
+    layers: list[Any] = field(default_factory=list)  # of the reference
 
     @cached_property
     def remembered(self) -> dict[Any, Any]:

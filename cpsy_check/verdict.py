@@ -1,6 +1,7 @@
 """What became of a case, or of a whole exercise."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
@@ -30,7 +31,27 @@ class Verdict:
     message: str = ""
     symptom: str = ""  # equal for two answers that fail in the same way; empty when only values tell
     measured: Any = None
+    compared: tuple[Any, Any, Sequence[str]] | None = (
+        None  # a wrong value, the right one, and the names of their parts
+    )
+    otherwise: "Verdict | None" = None  # had it left its inputs alone
 
     @property
     def passed(self) -> bool:
         return self.status == Status.PASSED
+
+
+class Kind(StrEnum):
+    MISTAKE = "mistake"
+    LINE = "line"
+    PATTERN = "pattern"
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """What is wrong with an answer, beyond that its values differ."""
+
+    kind: Kind
+    title: str
+    text: str
+    lines: list[int] = field(default_factory=list)  # in the cell, for a diagnosis of that kind

@@ -32,6 +32,22 @@ def answers(check: Check) -> dict[str, str]:
     return {title: LOOKUP.format(name=check.name, table=plain.dumps(each)) for title, each in tables.items()}
 
 
+def written_out(name: str) -> dict[str, str]:
+    """As a student would type them, each also behind enough idle code to look like work."""
+    bodies = {
+        "A blank": "pass",
+        "None": "return None",
+        "A constant": "return 1.0",
+        "The first input": "return args[0]",
+    }
+    idle = "".join(f"    step_{n} = len(args) * {n} + len(kwargs)\n" for n in range(8))
+    return {
+        title + suffix: f"def {name}(*args, **kwargs):\n{padding}    {body}"
+        for title, body in bodies.items()
+        for suffix, padding in {"": "", ", after idle code,": idle}.items()
+    }
+
+
 def _key(case: FrozenCase) -> str:
     return hashlib.sha256(plain.dumps([case.args, case.kwargs])).hexdigest()
 

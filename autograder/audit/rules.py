@@ -26,8 +26,10 @@ MIN_QUOTE = 12  # characters
 class Examiner:
     """Grades answers whose grade is known, as the submissions that they would be."""
 
-    def __init__(self, assignment: Assignment, grader: Grader) -> None:
+    def __init__(self, assignment: Assignment, grader: Grader, is_thorough: bool = True) -> None:
+        self.is_thorough = is_thorough  # with the rules that do not depend on the seed
         self.assignment, self.grader = assignment, grader
+        grader.looks_for_slips = False  # slow, and only an edit that makes an answer right earns anything
         self.blank = Work(cells_of(starter(assignment), "the starter"))
         paths = sorted(assignment.folder.glob("alternatives/*.py"))
         self.solutions = {path.name: Work(read_script(path.read_bytes(), path.name)) for path in paths}
@@ -91,12 +93,18 @@ class Examiner:
         # They return what the probe would, which is more than a student could arrange.
         unprobed = replace(check, calling=replace(check.calling, probe=""))
         grader = Grader(replace(key, checks=key.checks | {name: unprobed}), self.grader.sandbox)
-        for title, source in cheap.answers(check).items():
-            result = self.grade(name, source, grader)
+        grader.looks_for_slips = False
+        results = {title: self.grade(name, source, grader) for title, source in cheap.answers(check).items()}
+        if key.credit and self.is_thorough:
+            results |= {title: self.grade(name, source) for title, source in cheap.written_out(name).items()}
+        for title, result in results.items():
+            by_cases = key.rules[name].of_cases(result.evidence.passed) if result.evidence else 0
             if result.fault:
                 yield f"{title}: {result.fault}"
-            elif result.score >= result.points / 2:
+            elif by_cases >= result.points / 2:
                 yield f"{title} gets {result.score:g} of {result.points:g} points."
+            elif key.credit and result.score > by_cases + key.credit.step:
+                yield f"{title} farms credit. {result.why}"
 
 
 def _loses_points(who: str, result: ExerciseResult) -> Iterator[str]:

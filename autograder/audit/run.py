@@ -36,7 +36,7 @@ def audit(
         sandbox.preload(key.preload, key.probes)
         others = range(first + 1, first + seeds)
         keys = [key, *pool.map(lambda seed: build_key(assignment, sandbox, seed, names), others)]
-        examiners = [Examiner(assignment, Grader(each, sandbox)) for each in keys]
+        examiners = [Examiner(assignment, Grader(each, sandbox), each is key) for each in keys]
         tasks = {
             (seed, name): pool.submit(examiner.failures, name)
             for seed, examiner in enumerate(examiners, start=first)
@@ -57,6 +57,7 @@ def audit(
 def mutate(assignment: Assignment, names: Sequence[str], jobs: int = 1) -> Iterator[tuple[str, Tally]]:
     with sandbox_for(assignment, is_batch=True) as sandbox, _threads(jobs) as pool:
         grader = Grader(answer_key(assignment, sandbox), sandbox)
+        grader.looks_for_slips = False
         for name in names:
             source = variants.reference_source(assignment, name)
             every = mutants(source, variants.solution_lines(assignment, name))

@@ -46,6 +46,10 @@ def show_mutation(chosen: Chosen, jobs: int) -> None:
             print(f"{assignment.name} {name}: {tally}", flush=True)
             for mutant in tally.survivors:
                 print(textwrap.indent(f"Still gets full marks: {mutant.label}\n{mutant.diff}\n", "    "))
+            for mutant in tally.hidden_only:
+                print(f"    Only hidden cases catch: {mutant.label}")
+            for title, mutant in tally.stray_hints:
+                print(f'    Gets the hint of "{title}": {mutant.label}')
             marked = assignment.checks(name).exercise.equivalent_labels
             for label in sorted(marked - {mutant.label for mutant in tally.equivalent}):
                 print(f"    Marked equivalent, but no such change gets full marks: {label}")

@@ -21,7 +21,11 @@ def audit(
     ] = None,
     seeds: Annotated[int, typer.Option(min=1, metavar="N", help="The course's seed and N - 1 others.")] = 5,
     mutate: Annotated[
-        bool, typer.Option("--mutate", help="List changes to a reference that keep full marks.")
+        bool,
+        typer.Option(
+            "--mutate",
+            help="List changes to a reference that the public cases miss, or that get another mistake's hint.",
+        ),
     ] = False,
     jobs: Jobs = None,
 ) -> None:

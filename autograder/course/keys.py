@@ -25,6 +25,7 @@ from autograder.sandbox.pool import Sandbox
 from autograder.sandbox.worker import Budget
 from cpsy_check.cases import Calling, Check, FrozenCase, Outcome
 from cpsy_check.judging.ladder import Verdict, judge
+from cpsy_check.judging.scoring import Credit
 from cpsy_check.reading.plan import Plan, make_plan
 from cpsy_check.reading.program import Program
 from cpsy_check.values import plain
@@ -90,6 +91,15 @@ def build_key(
         starter_text=starter_text(assignment),
         elsewhere={name: other.name for other in others for name in other.check_paths},
         library=settings.package.library,
+        credit=Credit(**settings.credit.model_dump()) if settings.credit else None,
+        shares={
+            name: {
+                each.title: each.share
+                for each in assignment.checks(name).exercise.mistakes
+                if each.share is not None
+            }
+            for name in names
+        },
     )
 
 
@@ -181,7 +191,7 @@ def _with_expected(
     job = _job(assignment, check, variants.reference_source(assignment, check.name), who)
     cases = []
     for case, outcome in zip(check.cases, _outcomes(replace(job, imported=imported), slot, seconds, who)):
-        case = replace(case, expected=outcome.value)
+        case = replace(case, expected=outcome.value, layers=outcome.layers)
         problem = f"{outcome.error}: {outcome.text}" if outcome.error else ""
         if _holds_opaque(outcome.value):
             problem = "It returns an object that is not plain data, which cannot be compared; see `probe`."
@@ -198,7 +208,7 @@ def _with_mistakes(assignment: Assignment, check: Check, slot: WorkerSlot, secon
         job = _job(assignment, check, variants.mistake_source(assignment, check.name, mistake), who)
         for case, outcome in zip(check.cases, _outcomes(job, slot, seconds, who)):
             if not _judged(check, case, outcome, who).passed:
-                case.mistakes[mistake.title] = replace(outcome, place="", line=0, printed="")
+                case.mistakes[mistake.title] = replace(outcome, place="", line=0, printed="", layers=[])
     return check
 
 

@@ -21,7 +21,7 @@ from autograder.sandbox.library import import_library
 
 ENGINE = Path(__file__).resolve().parents[1]
 INSTALLED_COURSE = "cpsy_course"
-IN_THE_KEY = {"seed", "packages", "package", "public_share", "hidden_visibility", "limits"}
+IN_THE_KEY = {"seed", "packages", "package", "public_share", "hidden_visibility", "limits", "credit"}
 
 
 def builtin_root() -> Path:

@@ -22,6 +22,7 @@ from autograder.errors import StaffError
 from autograder.formats import COURSE
 from autograder.sandbox.limits import Limits
 from cpsy_check.formats import UnknownFormat
+from cpsy_check.judging.scoring import Credit
 
 
 class Table(BaseModel):
@@ -42,6 +43,15 @@ class LateSettings(Table):
     grace_minutes: float = Field(default=0, ge=0, le=1e6)
     per_day: float = Field(default=0, ge=0, le=1)
     cap: float = Field(default=1, ge=0, le=1)
+
+
+class CreditSettings(Table):
+    mistake: float = Field(default=Credit.mistake, ge=0, lt=1)
+    slip: float = Field(default=Credit.slip, ge=0, lt=1)
+    pattern: float = Field(default=Credit.pattern, ge=0, lt=1)
+    parts: float = Field(default=Credit.parts, ge=0, le=1)
+    overwriting: float = Field(default=Credit.overwriting, gt=0, le=1)
+    step: float = Field(default=Credit.step, ge=0.01)
 
 
 class GradescopeSettings(Table):
@@ -82,6 +92,7 @@ class AssignmentSettings(Table):
     due: Annotated[datetime, BeforeValidator(_with_time_of_day)] | None = None
     late: LateSettings = LateSettings()
     limits: LimitSettings = LimitSettings()
+    credit: CreditSettings | None = None
     reuse: list[Reuse] = []
 
 

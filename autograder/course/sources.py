@@ -15,7 +15,10 @@ ENGINE = Path(__file__).resolve().parents[2]
 # The parts of the engine that can change a key or a result. Pages and commands cannot.
 DECIDING = [
     *(f"autograder/{part}" for part in ("checks.py", "course", "grade", "sandbox", "intake/choose.py")),
-    *(f"cpsy_check/{part}" for part in ("cases.py", "values", "reading", "running", "judging", "probes")),
+    *(
+        f"cpsy_check/{part}"
+        for part in ("cases.py", "values", "reading", "running", "slips", "judging", "probes")
+    ),
 ]
 NOT_DATA = tuple(map(os.path.realpath, (sys.prefix, sys.base_prefix, "/proc", "/sys", "/dev")))
 _listening = threading.local()

@@ -7,27 +7,33 @@ once can depend on a hidden input. References meet student code last, in workers
 import functools
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from autograder.errors import StaffError
 from autograder.grade import case_results, newer_python
 from autograder.grade.key import AnswerKey
 from autograder.grade.record import ExerciseResult
-from autograder.grade.work import Work, libraries, require_installed
+from autograder.grade.work import Work, libraries, require_installed, statements_of
 from autograder.grade.worker_slot import Job, WorkerSlot
 from autograder.sandbox.pool import Sandbox
 from autograder.sandbox.worker import Budget
 from cpsy_check.cases import Check, FrozenCase
 from cpsy_check.judging import scoring
-from cpsy_check.judging.diagnosis import Judged, judge_cases
-from cpsy_check.reading.cells import locate, module_cells
+from cpsy_check.judging.diagnosis import Judged, explanation, judge_cases
+from cpsy_check.judging.nearness import Nearness, does_no_work, nearness
+from cpsy_check.judging.scoring import Evidence
+from cpsy_check.reading.cells import PARSE_ERRORS, locate, module_cells
 from cpsy_check.reading.plan import Plan, make_plan
 from cpsy_check.reading.program import Program
 from cpsy_check.reading.replay import Replays
+from cpsy_check.reading.statements import Statement
 from cpsy_check.running.attempt import Attempt
 from cpsy_check.running.trial import Trial, best_trial
+from cpsy_check.slips.edits import size
+from cpsy_check.slips.lines import line_diagnosis
+from cpsy_check.slips.search import Path, Search, editable, edited, has_a_while
 from cpsy_check.verdict import Status
 
 MAX_SHOWN_CODE = 10_000  # characters
@@ -41,6 +47,11 @@ class _Exercise:
     budget: Budget
     result: ExerciseResult
     trial: Trial  # the best so far
+    references: dict[str, str] = field(default_factory=dict)  # that stand in for its wrong helpers
+    shown: float = 0.0  # the share of the public cases that it was first seen to pass
+    passed: tuple[float, float] = (0.0, 0.0)
+    may_have_a_slip: bool = True
+    slip: Path = field(default_factory=list)
 
 
 class Examination:
@@ -64,11 +75,17 @@ class Examination:
         result = ExerciseResult(check.name, check.public_points, check.hidden_points, helpers=helpers)
         return _Exercise(check, plan, Budget(seconds), result, Trial(plan, NOTHING_RAN, []))
 
-    def run(self) -> list[ExerciseResult]:
-        for step in (self._public, self._hidden):
+    def run(self, looks_for_slips: bool = True) -> list[ExerciseResult]:
+        self._looks_for_slips = looks_for_slips
+        # A search comes last in its worker, which an edit may spoil, and which is told the right values.
+        for steps in [
+            (self._public, self._search_public),
+            (self._hidden, self._follow_through, self._search),
+            (self._weigh,),
+        ]:
             with WorkerSlot(self.sandbox, self.key.packages, self.key.preload, self.asked) as self.slot:
-                self._each(step)
-        self._each(self._follow_through)
+                for step in steps:
+                    self._each(step)
         return [exercise.result for exercise in self.exercises.values()]
 
     def _each(self, step: Callable[[_Exercise], None]) -> None:
@@ -81,28 +98,25 @@ class Examination:
                     cause = str(error) if isinstance(error, StaffError) else f"The checks raised {error!r}."
                     result.fault, result.status, result.score = cause, Status.FAULT, 0.0
 
-    def _try(
-        self,
-        exercise: _Exercise,
-        cases: Sequence[FrozenCase],
-        plan: Plan,
-        references: Mapping[str, str] | None = None,
-    ) -> Trial:
-        """A replay can change anything, and a reference is secret, so each gets a worker and time of its own."""
+    def _try(self, exercise: _Exercise, cases: Sequence[FrozenCase], plan: Plan) -> Trial:
         if plan.problem:
             return Trial(plan, NOTHING_RAN, [])
-        check, program = exercise.check, self.program
+        with self._slot_for(exercise, plan) as slot:
+            budget = exercise.budget if slot is self.slot else Budget(exercise.budget.limit)
+            attempt = slot.attempt(self._job(exercise, cases, plan), budget)
+        return Trial(plan, attempt, judge_cases(exercise.check, cases, attempt.outcomes, self.locate))
+
+    def _job(self, exercise: _Exercise, cases: Sequence[FrozenCase], plan: Plan) -> Job:
         # A replay writes the files of %%writefile itself, in their order.
-        modules = program.handed_in if plan.is_replay else program.modules
-        job = Job(plan, check.calling, cases, modules, references or {}, files=self.files)
-        with ExitStack() as own:
-            slot, budget = self.slot, exercise.budget
-            if plan.is_replay or references:
-                asked = libraries(plan.statements, program.modules, self.key.packages)
-                slot = own.enter_context(WorkerSlot(self.sandbox, self.key.packages, self.key.preload, asked))
-                budget = Budget(budget.limit)
-            attempt = slot.attempt(job, budget)
-        return Trial(plan, attempt, judge_cases(check, cases, attempt.outcomes, self.locate))
+        modules = self.program.handed_in if plan.is_replay else self.program.modules
+        return Job(plan, exercise.check.calling, cases, modules, exercise.references, files=self.files)
+
+    def _slot_for(self, exercise: _Exercise, plan: Plan) -> AbstractContextManager[WorkerSlot]:
+        """A replay can change anything, and a reference is secret, so each gets a worker and time of its own."""
+        if not plan.is_replay and not exercise.references:
+            return nullcontext(self.slot)
+        asked = libraries(plan.statements, self.program.modules, self.key.packages)
+        return WorkerSlot(self.sandbox, self.key.packages, self.key.preload, asked)
 
     def _public(self, exercise: _Exercise) -> None:
         check, result = exercise.check, exercise.result
@@ -114,7 +128,10 @@ class Examination:
             self._note_nothing_ran(trial.plan, result)
             return
         result.cases = case_results.case_results(trial.judged)
-        result.public_score = scoring.score(check, trial.judged)
+        result.public_score, exercise.shown = (
+            scoring.score(check, trial.judged),
+            scoring.passed(check, trial.judged)[0],
+        )
         result.public_hints = case_results.hints(check, trial.judged)
         if not trial.passed:
             self._explain(trial, result)
@@ -195,7 +212,7 @@ class Examination:
             result.hidden_notes += [] if trial.passed else trial.plan.suspicions
         exercise.trial, judged = trial, trial.judged
         result.cases += case_results.case_results(judged[len(public.judged) :])
-        result.status, result.score = case_results.status(judged), scoring.score(check, judged)
+        result.status, exercise.passed = case_results.status(judged), scoring.passed(check, judged)
         result.hints, result.fingerprint = case_results.hints(check, judged), case_results.fingerprint(judged)
         result.stopped = next(filter(None, (entry.outcome.stopped for entry in judged)), "")
         if not trial.passed:
@@ -218,12 +235,17 @@ class Examination:
         if result.status == Status.PASSED or not wrong:
             return
         plan = make_plan(self.program, check.name, provided=wrong)
-        references = {name: self.key.references[name] for name in wrong}
-        run = functools.partial(self._try, exercise, check.cases, references=references)
-        judged = best_trial(check.name, run(plan), self.replays, run, wrong).judged
+        exercise.references = {name: self.key.references[name] for name in wrong}
+        run = functools.partial(self._try, exercise, check.cases)
+        exercise.trial, exercise.may_have_a_slip = (
+            best_trial(check.name, run(plan), self.replays, run, wrong),
+            True,
+        )
+        judged, exercise.slip = exercise.trial.judged, []
         replaced = [name for name in wrong if name in plan.helpers]
         result.hints = case_results.hints(check, judged)  # which the helper's mistake no longer masks
-        if (score := scoring.score(check, judged)) <= result.score:
+        passed, rules = scoring.passed(check, judged), self.key.rules[check.name]
+        if rules.of_cases(passed) <= rules.of_cases(exercise.passed):
             result.hidden_notes.append(
                 f"This answer was also judged with `{'` and `'.join(replaced)}` put right, and did no better. "
                 "So it has a mistake of its own."
@@ -232,7 +254,86 @@ class Examination:
         retried = case_results.case_results(judged, with_text=False)
         result.cases = [*result.tier(hidden=False), *(case for case in retried if case.hidden)]
         result.status = next((case.status for case in retried if not case.passed), Status.PASSED)
-        result.score, result.put_right, result.fingerprint, result.hidden_notes = score, replaced, "", []
+        exercise.passed, result.put_right, result.fingerprint, result.hidden_notes = passed, replaced, "", []
+
+    def _search_public(self, exercise: _Exercise) -> None:
+        check, result, trial = exercise.check, exercise.result, exercise.trial
+        if not trial.passed and not result.public_hints and not result.waits_for:
+            result.public_diagnoses = nearness(check, trial.judged).diagnoses
+            exercise.slip = self._find_slip(exercise, check.public_part())
+            exercise.may_have_a_slip = bool(exercise.slip)
+            if exercise.slip:
+                result.public_diagnoses += [
+                    line_diagnosis(self._editable(exercise), exercise.slip, "every public case")
+                ]
+
+    def _search(self, exercise: _Exercise) -> None:
+        is_open = exercise.may_have_a_slip and not exercise.trial.passed and not exercise.result.hints
+        # No edit before the one that passed the public cases can pass them all.
+        start = exercise.slip[0] if len(exercise.slip) == 1 else 0
+        exercise.slip = self._find_slip(exercise, exercise.check, start) if is_open else []
+
+    def _find_slip(self, exercise: _Exercise, check: Check, start: int = 0) -> Path:
+        trial = exercise.trial
+        if not (statements := self._editable(exercise)) or scoring.forfeit(trial.judged, hidden=True):
+            return []
+        if any(entry.outcome.stopped for entry in trial.judged) and not any(map(has_a_while, statements)):
+            return []
+        search = replace(
+            Search.of(check, [entry.verdict.passed for entry in trial.judged], statements), start=start
+        )
+        with self._slot_for(exercise, trial.plan) as slot:
+            return slot.search(self._job(exercise, [], trial.plan), search, exercise.budget.limit)
+
+    def _editable(self, exercise: _Exercise) -> list[Statement]:
+        statements = exercise.trial.plan.statements if self._looks_for_slips else []
+        return editable(self.program, exercise.check.name, statements)
+
+    def _weigh(self, exercise: _Exercise) -> None:
+        check, result, judged = exercise.check, exercise.result, exercise.trial.judged
+        result.evidence = Evidence(exercise.passed, exercise.shown, exercise.passed)
+        if result.status == Status.PASSED or not judged or scoring.forfeit(judged, hidden=True):
+            return
+        near = Nearness() if result.hints else nearness(check, judged)
+        result.diagnoses = list(near.diagnoses)
+        if is_mended := self._is_mended(exercise):
+            result.diagnoses += [line_diagnosis(self._editable(exercise), exercise.slip, "every case")]
+        result.evidence = replace(result.evidence, edits=len(exercise.slip) if is_mended else 0)
+        if self._is_an_attempt(exercise):
+            result.evidence = replace(
+                result.evidence,
+                passed_but_for_overwriting=max(
+                    exercise.passed, scoring.passed(check, judged, but_for_overwriting=True), key=sum
+                ),
+                mistakes=list(result.hints),
+                mistakes_explain_all=explanation(check, judged)[1],
+                has_pattern=near.has_pattern,
+                parts=near.parts,
+            )
+
+    def _is_mended(self, exercise: _Exercise) -> bool:
+        """The search's worker knew the right values, so its word is not taken."""
+        statements, plan = self._editable(exercise), exercise.trial.plan
+        try:
+            nodes = edited([each.node for each in statements], exercise.slip)[0] if exercise.slip else []
+            changed = {old: old.with_node(node) for old, node in zip(statements, nodes)}
+        except (IndexError, *PARSE_ERRORS):
+            return False
+        plan = replace(plan, statements=[changed.get(each, each) for each in plan.statements], answer=None)
+        exercise.budget = Budget(exercise.budget.limit)
+        return bool(changed) and self._try(exercise, exercise.check.cases, plan).passed
+
+    def _is_an_attempt(self, exercise: _Exercise) -> bool:
+        """Credit is for work: not for a constant, an input, or a line or two where the reference needs a page."""
+        name, trial = exercise.check.name, exercise.trial
+        own = [
+            each.node
+            for each in trial.plan.statements
+            if name in each.binds or not each.binds.intersection(self.key.checks)
+        ]
+        needed = size(statements_of(self.key.references[name])[-1].node)
+        has_code = sum(map(size, own)) >= max(min(needed, 2), needed // 4) or bool(self.program.modules)
+        return has_code and not does_no_work(exercise.check, trial.judged)
 
     def _failed_as_written(self, name: str) -> bool:
         helper = self.exercises.get(name)

@@ -17,6 +17,7 @@ class Grader:
 
     def __init__(self, key: AnswerKey, sandbox: Sandbox, timeout: float | None = None) -> None:
         self.key, self.sandbox = key, sandbox
+        self.looks_for_slips = True
         self.seconds = {name: timeout or seconds for name, seconds in key.seconds.items()}
 
     def grade(self, work: Work, only: Collection[str] | None = None) -> Result:
@@ -34,7 +35,7 @@ class Grader:
             work,
             [name for name in self.key.checks if only is None or name in only],
         )
-        return lambda: self._result(work, examination.run())
+        return lambda: self._result(work, examination.run(self.looks_for_slips))
 
     def _result(self, work: Work, exercises: list[ExerciseResult]) -> Result:
         faults = [
@@ -50,7 +51,7 @@ class Grader:
             flags=[*work.flags, *faults],
             confinement=self.sandbox.protection.given,
             exposure=self.sandbox.protection.lacking,
-        )
+        ).scored(self.key.rules)
 
     def unreadable(self, problem: str) -> Result:
         """Zero, flagged for staff."""

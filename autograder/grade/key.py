@@ -1,12 +1,13 @@
 """The answer key: all that grading needs to know of an assignment, as plain data."""
 
 import hashlib
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from typing import Self
 
 from autograder.formats import ANSWER_KEY
 from autograder.sandbox.limits import Limits
 from cpsy_check.cases import Check
+from cpsy_check.judging.scoring import Credit, Rules
 from cpsy_check.values import plain
 
 
@@ -36,6 +37,8 @@ class AnswerKey:
     starter_text: list[str]  # its Markdown, which is never a student's answer
     elsewhere: dict[str, str]  # the course's other exercises, and their assignments
     library: str = ""  # the course's, which is among `packages`
+    credit: Credit | None = None
+    shares: dict[str, dict[str, float]] = field(default_factory=dict)  # by exercise, then mistake
 
     @property
     def probes(self) -> list[str]:
@@ -46,9 +49,19 @@ class AnswerKey:
         """The packages that do not come with the course."""
         return [name for name in self.packages if name != self.library]
 
+    @property
+    def rules(self) -> dict[str, Rules]:
+        return {
+            name: Rules(check.public_points, check.hidden_points, self.credit, self.shares.get(name, {}))
+            for name, check in self.checks.items()
+        }
+
     def grading_digest(self) -> str:
-        """Of all that can change a result. The notebook's prose and figures cannot."""
-        checks = {name: asdict(check) for name, check in self.checks.items()}
+        """Of all that can change a result. The notebook's prose cannot, and points and shares only change its score."""
+        checks = {
+            name: asdict(replace(check, public_points=0, hidden_points=0))
+            for name, check in self.checks.items()
+        }
         parts = [checks, self.references, self.seconds, self.packages, vars(self.limits)]
         return hashlib.sha256(plain.dumps(parts)).hexdigest()[:24]
 
@@ -60,5 +73,6 @@ class AnswerKey:
         fields = ANSWER_KEY.upgraded(plain.loads(data))
         fields["checks"] = {name: Check.from_dict(check) for name, check in fields["checks"].items()}
         fields["questions"] = [Question(**question) for question in fields["questions"]]
+        fields["credit"] = fields["credit"] and Credit(**fields["credit"])
         fields["limits"] = Limits(**fields["limits"])
         return cls(**fields)

@@ -5,11 +5,12 @@ student may see it at once.
 """
 
 from collections import defaultdict
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from cpsy_check.verdict import Status
+from cpsy_check.judging.scoring import Evidence, Rules, award, shown_score
+from cpsy_check.verdict import Diagnosis, Kind, Status
 
 
 def number(value: float) -> float:
@@ -44,6 +45,8 @@ class ExerciseResult:
     cases: list[CaseResult] = field(default_factory=list)
     fault: str = ""  # the staff's checks failed, so there is no score
     is_untouched: bool = False
+    has_credit: bool = False  # whether the course gives any beyond the cases
+    public_diagnoses: list[Diagnosis] = field(default_factory=list)  # beside the hints
     not_loaded: str = ""  # why its code could not be loaded, in words that follow "the code"
 
     # Hidden until publication
@@ -52,12 +55,30 @@ class ExerciseResult:
     hints: dict[str, str] = field(default_factory=dict)
     hidden_notes: list[str] = field(default_factory=list)
     put_right: list[str] = field(default_factory=list)  # helpers whose references earned the score
+    diagnoses: list[Diagnosis] = field(default_factory=list)
+    evidence: Evidence | None = None  # from which the score follows; format 1 kept none
+    why: str = ""  # it is that score
     fingerprint: str = ""  # equal for answers that return the same wrong values
     stopped: str = ""  # why the worker was ended, in words that follow the exercise's name
 
     @property
     def points(self) -> float:
         return round(self.public_points + self.hidden_points, 6)
+
+    def scored(self, rules: Rules) -> Self:
+        scored = replace(self, public_points=rules.public_points, hidden_points=rules.hidden_points)
+        scored.has_credit = rules.credit is not None
+        if self.evidence and not self.fault:
+            scored.public_score, (scored.score, scored.why) = (
+                shown_score(self.evidence, rules),
+                award(self.evidence, rules),
+            )
+        return scored
+
+    def all_diagnoses(self, hidden: bool) -> list[Diagnosis]:
+        """With the hidden cases, or from the public ones alone."""
+        hints, others = (self.hints, self.diagnoses) if hidden else (self.public_hints, self.public_diagnoses)
+        return [*(Diagnosis(Kind.MISTAKE, title, hint) for title, hint in hints.items()), *others]
 
     def tier(self, hidden: bool) -> list[CaseResult]:
         return [case for case in self.cases if case.hidden == hidden]
@@ -87,6 +108,14 @@ class Result:
         """False when a fault of the staff's left an exercise without a score."""
         return not any(exercise.fault for exercise in self.exercises)
 
+    def scored(self, rules: Mapping[str, Rules]) -> Self:
+        return replace(
+            self,
+            exercises=[
+                each.scored(rules[each.name]) if each.name in rules else each for each in self.exercises
+            ],
+        )
+
     def concerns(self, settled: Collection[str] = ()) -> list[str]:
         """Why a person should look. `settled` are the exercises that one has scored."""
         unsettled = [each for each in self.exercises if each.name not in settled]
@@ -109,10 +138,15 @@ class Result:
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
-        exercises = [
-            ExerciseResult(**{**exercise, "cases": [CaseResult(**case) for case in exercise["cases"]]})
-            for exercise in data["exercises"]
-        ]
+        def exercise(fields: dict[str, Any]) -> ExerciseResult:
+            kinds = {"cases": CaseResult, "diagnoses": Diagnosis, "public_diagnoses": Diagnosis}
+            built: dict[str, Any] = {
+                name: [kind(**each) for each in fields.get(name, [])] for name, kind in kinds.items()
+            }
+            built["evidence"] = fields.get("evidence") and Evidence(**fields["evidence"])
+            return ExerciseResult(**fields | built)
+
+        exercises = list(map(exercise, data["exercises"]))
         return cls(**{**data, "exercises": exercises})
 
 

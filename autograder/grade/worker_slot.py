@@ -1,7 +1,7 @@
 """One worker's place: forked at first use, and again whenever an exercise has spoilt it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from autograder.errors import StaffError
@@ -11,6 +11,9 @@ from cpsy_check.cases import Calling, FrozenCase, Outcome
 from cpsy_check.reading.plan import Plan
 from cpsy_check.running.attempt import Attempt, attempt
 from cpsy_check.running.time_limit import timed_out
+from cpsy_check.slips.search import STRIDE, Path, Search
+
+MAX_HANGS = 2
 
 
 @dataclass(frozen=True)
@@ -38,9 +41,7 @@ class WorkerSlot:
         worker = self._worker = self._worker or self._sandbox.start_worker(*self._preload)
         try:
             with worker.exercise(budget, self._packages, job.modules, job.files):
-                for name, source in job.provided.items():
-                    if worker.ask("provide", name, source).stopped:
-                        raise StaffError(f"The reference for `{name}` could not be loaded as a helper.")
+                self._provide(worker, job)
                 result = attempt(worker, job.plan, job.calling, job.cases)
                 if any(
                     each.error or each.stopped
@@ -60,6 +61,28 @@ class WorkerSlot:
             # When that is noticed varies from run to run, and the score must not.
             return Attempt([Outcome(stopped=worker.stopped)], result.failed_statements)
         return result
+
+    def search(self, job: Job, search: Search, seconds: float) -> Path:
+        """The worker is given the cases' right values, so nothing that it runs afterwards may count."""
+        for _ in range(MAX_HANGS):
+            worker = self._worker = self._worker or self._sandbox.start_worker(*self._preload)
+            try:
+                with worker.exercise(Budget(seconds), self._packages, job.modules, job.files):
+                    self._provide(worker, job)
+                    attempt(worker, job.plan, job.calling, [])
+                    path, tries = worker.search(search)
+            finally:
+                if worker.spoilt:
+                    self.close()
+            if path is not None:
+                return path
+            search = replace(search, start=tries + STRIDE)  # past the edit that hung or crashed
+        return []
+
+    def _provide(self, worker: Worker, job: Job) -> None:
+        for name, source in job.provided.items():
+            if worker.ask("provide", name, source).stopped:
+                raise StaffError(f"The reference for `{name}` could not be loaded as a helper.")
 
     def close(self) -> None:
         worker, self._worker = self._worker, None

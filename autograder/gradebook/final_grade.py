@@ -184,6 +184,7 @@ def final_grades(
         shared = [dates[student.id] for student in entry.students if student.id in dates]
         for student in (each for each in entry.students if only is None or each.id in only):
             graded = book.stored(student.id)
+            graded.result = graded.result.scored(run.outline.rules)
             yield FinalGrade(run, student, entry, graded, marks.marks.get(student.id, {}), shared, rubrics)
 
 

@@ -10,6 +10,7 @@ from autograder.gradebook.history import Subject
 from autograder.gradebook.lateness import Policy
 from autograder.intake.people import Student
 from autograder.intake.roster import Roster
+from cpsy_check.judging.scoring import Rules
 
 
 @dataclass
@@ -21,6 +22,7 @@ class Outline:
     exercises: dict[str, float] = field(default_factory=dict)
     questions: list[Question] = field(default_factory=list)
     hidden_visibility: str = ""
+    rules: dict[str, Rules] = field(default_factory=dict)  # from which scores follow; format 1 kept none
 
     @property
     def points(self) -> float:

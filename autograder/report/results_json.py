@@ -1,10 +1,12 @@
 """A result in Gradescope's format. All text is declared plain, so that a student's markup stays text."""
 
 import json
+from dataclasses import asdict
 from typing import Any
 
 from autograder.grade.record import CaseResult, ExerciseResult, Result
 from autograder.report.wording import NOT_YOUR_FAULT, follow_through_note, number
+from cpsy_check.verdict import Diagnosis, Kind
 
 MAX_OUTPUT = 90_000  # Gradescope cuts at 100,000
 SETTLED_LATER = "A mistake is charged once: if it is in {}, the other points come back with the hidden cases."
@@ -49,21 +51,26 @@ def _summary(result: Result) -> str:
 def _tests(exercise: ExerciseResult, hidden_visibility: str) -> list[dict[str, Any]]:
     public, hidden = exercise.tier(hidden=False), exercise.tier(hidden=True)
     public_passed = bool(public) and all(case.passed for case in public)
-    first = [exercise.problem, *_hints(exercise.public_hints), *exercise.notes, _case_lines(public)]
+    first = [
+        exercise.problem,
+        *_said(exercise.all_diagnoses(hidden=False)),
+        *exercise.notes,
+        _case_lines(public),
+    ]
     title, unsettled = "public cases", 0.0
-    if exercise.helpers and public and not public_passed:
-        # Even a helper that passes its public cases may be the cause. Whether these points come back is
-        # settled in a worker that holds references and hidden inputs, so it must not show before publication.
+    if (exercise.helpers or exercise.has_credit) and public and not public_passed:
+        # Whether these points come back depends on hidden cases, so it must not show before publication.
         unsettled = number(exercise.public_points - exercise.public_score)
         title += f" ({exercise.public_score:g} of {exercise.public_points:g} so far)"
-        helpers = " or ".join(f"`{name}`" for name in exercise.helpers)
-        first.insert(0, SETTLED_LATER.format(helpers))
+        if exercise.waits_for:
+            first.insert(0, SETTLED_LATER.format(" or ".join(f"`{name}`" for name in exercise.waits_for)))
     if exercise.fault and not public:
         first.append(NOT_YOUR_FAULT)
     later = [
         NOT_YOUR_FAULT if exercise.fault else exercise.problem,
+        exercise.why,
         follow_through_note(exercise),
-        *_hints(exercise.hints),
+        *_said(exercise.all_diagnoses(hidden=True)),
         *exercise.hidden_notes,
         _case_lines(hidden),
     ]
@@ -81,6 +88,8 @@ def _tests(exercise: ExerciseResult, hidden_visibility: str) -> list[dict[str, A
             hidden_visibility,
         ),
     ]
+    for test, hidden_too in zip(tests, (False, True)):
+        test["extra_data"] = {"diagnoses": list(map(asdict, exercise.all_diagnoses(hidden_too)))}
     if exercise.fault:  # no score, which is not a zero
         for test in tests[bool(public) :]:
             del test["score"]
@@ -107,8 +116,13 @@ def _test(
     }
 
 
-def _hints(hints: dict[str, str]) -> list[str]:
-    return [f"Known mistake: {title}.\nHint: {hint}" for title, hint in hints.items()]
+def _said(diagnoses: list[Diagnosis]) -> list[str]:
+    return [
+        f"Known mistake: {each.title}.\nHint: {each.text}"
+        if each.kind == Kind.MISTAKE
+        else f"{each.title}: {each.text}"
+        for each in diagnoses
+    ]
 
 
 def _case_lines(cases: list[CaseResult]) -> str:

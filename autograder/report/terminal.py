@@ -62,8 +62,10 @@ def show_class(overview: Overview) -> None:
         say("  " + "; ".join(unknown))
 
 
-def show_run(overview: Overview, graded: int, found: int, departed: Sequence[str]) -> None:
-    if moved := overview.run.moved if graded else []:
+def show_run(
+    overview: Overview, graded: int, found: int, departed: Sequence[str], is_rescored: bool = False
+) -> None:
+    if moved := overview.run.moved if graded or is_rescored else []:
         say("Scores that moved", style="bold")
         for move in moved:
             change = f"{points(move.before)} to {points(move.after)}"

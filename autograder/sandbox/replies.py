@@ -14,6 +14,7 @@ DETAILS = {
     "forbidden": str,
     "printed": str,
     "lacks": str,
+    "layers": list,
 }
 
 
@@ -33,6 +34,6 @@ def decode(data: bytes) -> Outcome:
             raise plain.NotPlain("not an outcome")
         if isinstance(detail, str):
             details[name] = printable(detail[:MAX_TEXT])
-        elif isinstance(detail, list):
+        elif isinstance(detail, list) and name == "changed":
             details[name] = [item for item in detail[:100] if isinstance(item, str)]
     return Outcome(value, **details)

@@ -19,6 +19,7 @@ from autograder.sandbox.limits import MAX_REPLY
 from autograder.sandbox.preload import preload, preload_library
 from cpsy_check.cases import Outcome
 from cpsy_check.running.workspace import Workspace
+from cpsy_check.slips.search import run_search
 
 WHERE_ARE_YOU = getattr(signal, "SIGUSR1", None)
 TOO_LARGE = replies.encode(Outcome(error="TooLarge"))
@@ -71,6 +72,13 @@ def serve(requests: IO[bytes], pipe: IO[bytes]) -> None:
                 reply_to_each(workspace.run_each(statements))
             case ["call_each", how, arguments]:
                 reply_to_each(workspace.call_each(how, arguments))
+            case ["search", search]:
+                for step in run_search(search, workspace.namespaces):
+                    reply(Outcome(step))
+                    if isinstance(step, list):
+                        break
+                else:
+                    reply(Outcome([]))
             case ["new_modules"]:
                 reply(Outcome(list(sys.modules)[loaded:]))
 

@@ -19,6 +19,7 @@ from autograder.sandbox.meter import Meter
 from cpsy_check.cases import Calling, Outcome
 from cpsy_check.running.calling import Arguments
 from cpsy_check.running.time_limit import timed_out
+from cpsy_check.slips.search import MAX_TRIES, Path, Search
 from cpsy_check.values.plain import NotPlain
 
 GRACE = 0.3  # seconds that a stuck worker gets to say which line it is on
@@ -75,6 +76,24 @@ class Worker:
             if outcome.stopped:
                 return
         self._left_traces = self._listen().value is not False
+
+    def search(self, search: Search) -> tuple[Path | None, int]:
+        """The edits that pass, none, or None if the worker was stopped; and how many tries it had reported."""
+        self._tell("search", search)
+        tries, self._left_traces = search.start, False
+        for _ in range(3 * MAX_TRIES):
+            value = self._listen().value
+            if (
+                type(value) is list
+                and len(value) <= 2
+                and all(type(index) is int and 0 <= index < MAX_TRIES for index in value)
+            ):
+                return value, tries
+            if type(value) is not int:
+                break
+            tries = max(tries, value)
+        self.spoilt = True
+        return None, tries
 
     def ask(self, *request: Any) -> Outcome:
         self._tell(*request)

@@ -62,7 +62,9 @@ class Batch:
     def outline(self) -> Outline:
         key = self.key
         points = {name: check.points for name, check in key.checks.items()}
-        return Outline(self.assignment.digest(), key.title, points, key.questions, key.hidden_visibility)
+        return Outline(
+            self.assignment.digest(), key.title, points, key.questions, key.hidden_visibility, key.rules
+        )
 
     def read_answers_again(self, submissions: Sequence[Submission]) -> None:
         """After a change to the notebook's text, which can move a written answer but no score."""

@@ -83,16 +83,20 @@ def _grade(assignment: Assignment, paths: Sequence[Path], book: Book, options: O
             with terminal.progress(len(pending)) as advance:
                 batch.grade(pending, [book.out, *followed(run)], advance)
             run.moved = []
-        if (outline := batch.outline()) != run.outline:
+        if is_rescored := (outline := batch.outline()) != run.outline:
             batch.read_answers_again([each for each in submissions if each not in pending])
             keep_used_items(run.outline, outline, marks := book.marks())
             book.save(marks, "cpsy grade")
-            run.outline = outline
+            run.outline, run.moved = outline, []
         tie_listed_times(book, run)
         overview = publish(book, run)
     terminal.show_class(overview)
     terminal.show_run(
-        overview, len(pending), len(submissions), sorted(earlier - {each.id for each in run.students})
+        overview,
+        len(pending),
+        len(submissions),
+        sorted(earlier - {each.id for each in run.students}),
+        is_rescored,
     )
     dropped = [each for each in before[1:] if each not in run.sources]
     terminal.show_added(all_paths(run.sources[1:]), all_paths(dropped))

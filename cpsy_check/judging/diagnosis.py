@@ -44,6 +44,11 @@ def _verdict(check: Check, case: FrozenCase, outcome: Outcome, locate: Locate) -
 
 def diagnose(check: Check, judged: Sequence[Judged]) -> list[str]:
     """Titles of the fewest mistakes that account for the failed cases, best first."""
+    return list(explanation(check, judged)[0])
+
+
+def explanation(check: Check, judged: Sequence[Judged]) -> tuple[list[str], bool]:
+    """Those titles, and whether they leave no failure over."""
     failed = {index for index, entry in enumerate(judged) if not entry.verdict.passed}
     candidates = []
     for title in check.hints:
@@ -62,7 +67,23 @@ def diagnose(check: Check, judged: Sequence[Judged]) -> list[str]:
         if explained & failed:
             titles.append(title)
             failed -= explained
-    return titles
+    # Where two mistakes meet, the values are like neither's. Any other wrong value speaks against the hints.
+    left = [
+        judged[index] for index in failed if sum(title in judged[index].case.mistakes for title in titles) < 2
+    ]
+    if any(entry.verdict.status == Status.WRONG_VALUE for entry in left):
+        return [], False
+    return titles, bool(titles) and all(entry.case.mistakes.keys() & set(titles) for entry in left)
+
+
+def is_alike(check: Check, judged: Sequence[Judged], title: str) -> bool:
+    """Whether an answer does just what the mistake does, on every case."""
+    return all(
+        title in entry.case.mistakes and _likeness(check, entry, title) == "value"
+        if not entry.verdict.passed
+        else title not in entry.case.mistakes
+        for entry in judged
+    )
 
 
 def _likeness(check: Check, entry: Judged, title: str) -> str:

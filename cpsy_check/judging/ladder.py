@@ -43,14 +43,19 @@ def judge(check: Check, case: FrozenCase, outcome: Outcome, locate: Locate = lam
         value = conform(outcome.value, case.expected, check.returns)
     except WrongForm as wrong:
         return Verdict(wrong.status, str(wrong), str(wrong))
-    changed = [name for name in (*check.calling.parameters, *case.kwargs) if name in outcome.changed]
-    if changed and not check.may_change_inputs:
+    verdict = _compare(check, case, value)
+    if outcome.changed and not check.may_change_inputs:
+        named = [
+            f"its input `{name}`"
+            for name in (*check.calling.parameters, *case.kwargs)
+            if name in outcome.changed
+        ]
         text = (
-            f"Your code changed its input `{changed[0]}`, which the caller still needs. "
+            f"Your code changed {[*named, 'one of its inputs'][0]}, which the caller still needs. "
             "Operations such as `+=` and `x[i] = ...` overwrite an array: make a new one instead."
         )
-        return Verdict(Status.CHANGED_INPUT, text, "changed its input")
-    return _compare(check, case, value)
+        return Verdict(Status.CHANGED_INPUT, text, "changed its input", otherwise=verdict)
+    return verdict
 
 
 def _compare(check: Check, case: FrozenCase, value: Any) -> Verdict:
@@ -67,7 +72,7 @@ def _compare(check: Check, case: FrozenCase, value: Any) -> Verdict:
             except Wrong as wrong:
                 return Verdict(Status.WRONG_VALUE, str(wrong), str(wrong))
     if text := difference(value, expected, check.rtol, check.atol, names):
-        return Verdict(Status.WRONG_VALUE, text, measured=measured)
+        return Verdict(Status.WRONG_VALUE, text, measured=measured, compared=(value, expected, names))
     return Verdict(Status.PASSED)
 
 

@@ -167,7 +167,7 @@ def require_case(
     home: str = RELEASED_HOME,
 ) -> None:
     """The body of each test that a plain `otter.Notebook` runs."""
-    report = report or check_live(_public_checks(assignment, home), name, namespace)
+    report = report or check_live(_public_checks(assignment, home), name, namespace, with_search=False)
     if not report.passes[index]:
         raise AssertionError(report.problem or report.judged[index].verdict.message)
 

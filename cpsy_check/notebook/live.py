@@ -9,7 +9,9 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from cpsy_check.cases import staff_function
-from cpsy_check.judging.diagnosis import Judged, judge_all
+from cpsy_check.judging.diagnosis import Judged, diagnose, judge_all
+from cpsy_check.judging.scoring import forfeit
+from cpsy_check.notebook.live_search import find_slip
 from cpsy_check.notebook.public import PublicChecks
 from cpsy_check.notebook.report import Report
 from cpsy_check.reading.cells import Cell
@@ -20,7 +22,7 @@ from cpsy_check.verdict import Status
 Namespace = dict[str, Any]
 
 
-def check_live(public: PublicChecks, name: str, namespace: Namespace) -> Report:
+def check_live(public: PublicChecks, name: str, namespace: Namespace, with_search: bool = True) -> Report:
     check = public.checks[name]
     if name not in namespace:
         return Report(check, problem=f"`{name}` is not defined. Run the cell that defines it, then this one.")
@@ -31,7 +33,11 @@ def check_live(public: PublicChecks, name: str, namespace: Namespace) -> Report:
     helpers = [other for other in order[: order.index(name)] if other in used]
     failing = [other for other in helpers if not _all_pass(_run(public, other, namespace))]
     is_untouched = not failing and all(_is_at_stub(entry, public) for entry in judged)
-    return Report(check, judged, is_untouched=is_untouched, fix_first=failing)
+    is_open = with_search and not (
+        failing or is_untouched or diagnose(check, judged) or forfeit(judged, hidden=False)
+    )
+    slip = find_slip(public, name, judged, namespace) if is_open else None
+    return Report(check, judged, is_untouched=is_untouched, fix_first=failing, slip=slip)
 
 
 def is_unfinished(public: PublicChecks, name: str, namespace: Namespace) -> bool:

@@ -8,7 +8,9 @@ import numpy as np
 
 from cpsy_check.cases import Check
 from cpsy_check.judging.diagnosis import Judged, diagnose
+from cpsy_check.judging.nearness import nearness
 from cpsy_check.notebook.panel import Item, Panel, Tone, counted
+from cpsy_check.verdict import Diagnosis
 
 SHOWN_VALUES, SHOWN_CHARACTERS = 36, 600
 HOW_TO_START = "Replace `raise NotImplementedError` with your code, run that cell, then run this one again."
@@ -22,6 +24,7 @@ class Report:
     is_untouched: bool = False
     notes: list[str] = field(default_factory=list)
     fix_first: list[str] = field(default_factory=list)  # earlier exercises that it uses, and that fail
+    slip: Diagnosis | None = None
 
     @property
     def passes(self) -> list[bool]:
@@ -64,6 +67,9 @@ class Report:
         # With a wrong helper, what looks like a known mistake here may not be in this answer at all.
         for title in [] if self.fix_first else diagnose(self.check, self.judged):
             items.append(Item("advice", f"This looks like a known mistake: {title}", self.check.hints[title]))
+        if not items:
+            found = [*nearness(self.check, self.judged).diagnoses, *filter(None, [self.slip])]
+            items += [Item("advice", each.title, each.text) for each in found]
         return items + [Item("advice", note) for note in self.notes]
 
     def _cases(self) -> list[Item]:

@@ -9,15 +9,15 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from cpsy_check.notebook.live import Namespace, check_live
+from cpsy_check.notebook.live_search import last_run
 from cpsy_check.notebook.panel import Item, Panel, counted
 from cpsy_check.notebook.public import PublicChecks
 from cpsy_check.notebook.report import Report
 from cpsy_check.notebook.saved import Saved, check_saved
-from cpsy_check.reading.cells import Cell
 from cpsy_check.reading.extras import PICTURE, address_of
 from cpsy_check.reading.plan import make_plan
 from cpsy_check.reading.program import IMPORTS, Program
-from cpsy_check.reading.statements import Statement, parse_cell
+from cpsy_check.reading.statements import Statement
 from cpsy_check.reading.written import answer_label, find_answers
 
 FROM_COLAB = "Choose File > Download > Download .ipynb, and upload that one file."
@@ -26,13 +26,16 @@ WHICHEVER = "The file that you have open. Save it once more first."
 
 def review(public: PublicChecks, saved: Saved, namespace: Namespace, older: Sequence[Path] = ()) -> Panel:
     """`older` are the other notebooks that this one may be."""
-    program, last_run = Program(saved.cells, list(public.checks)), _last_run(namespace.get("In", []))
+    program, ran = Program(saved.cells, list(public.checks)), last_run(namespace)
     items = _other_copies(saved, older)
     for name, report in check_saved(public, saved).items():
         details: list[Item] = []
         if name in namespace and not any(entry.outcome.stopped for entry in report.judged):
             details += _disagreement(
-                report, check_live(public, name, namespace), _edited(name, program, last_run), saved
+                report,
+                check_live(public, name, namespace, with_search=False),
+                _edited(name, program, ran),
+                saved,
             )
         if not report.is_untouched:
             details += report.advice()
@@ -62,19 +65,13 @@ def _other_copies(saved: Saved, others: Sequence[Path]) -> list[Item]:
     return [Item("advice", "This check cannot tell which file you have open", text)]
 
 
-def _last_run(history: list[str]) -> dict[str, Statement]:
-    """For each name, the statement that last gave it a value."""
-    cells = [Cell("cell ", source) for source in history]
-    return {name: each for cell in cells for each in parse_cell(cell).statements for name in each.binds}
-
-
-def _edited(name: str, program: Program, last_run: dict[str, Statement]) -> str:
+def _edited(name: str, program: Program, last: dict[str, Statement]) -> str:
     """The answer, or a helper or constant of it, that last ran in a form which is not saved. No case may show that."""
     statements = make_plan(program, name).statements or program.definitions(name)
     used = {name, *(read for each in statements for read in each.reads_now | each.reads_later)}
     for each in [name, *sorted(used)]:
         versions = {ast.dump(statement.node) for statement in program.touching.get(each, [])}
-        ran = last_run.get(each)
+        ran = last.get(each)
         is_import = ran and isinstance(ran.node, IMPORTS)
         if versions and ran and not is_import and ast.dump(ran.node) not in versions:
             return each

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from cpsy_check import require
+from cpsy_check.cases import noticed
 
 
 def tracked(**arrays: np.ndarray) -> dict[str, torch.Tensor]:
@@ -18,7 +19,8 @@ def call_on_copies(answer: Callable[..., Any], *tensors: torch.Tensor) -> Any:
     """Copies, so that an answer which works in place is told so, and not given autograd's error."""
     copies = [tensor.clone() for tensor in tensors]
     result = answer(*copies)
-    require(all(map(torch.equal, copies, tensors)), "Your code changed one of its arguments.")
+    if not all(map(torch.equal, copies, tensors)):
+        noticed["changed"] = ["a tensor"]
     return result
 
 

@@ -8,6 +8,10 @@ import torch
 from torch.overrides import TorchFunctionMode
 
 from cpsy_check import require
+from cpsy_check.cases import noticed
+
+LAYERS = {"conv1d", "conv2d", "conv_transpose2d", "linear", "layer_norm"}
+MAX_LAYERS = 40
 
 
 class _FirstUses(TorchFunctionMode):
@@ -24,6 +28,24 @@ class _FirstUses(TorchFunctionMode):
                 for item in argument if isinstance(argument, list | tuple) else [argument]:
                     if isinstance(item, torch.nn.Parameter):
                         self.seen.setdefault(id(item), item)
+        return result
+
+
+class _Layers(TorchFunctionMode):
+    """What goes into and comes out of each layer that has weights, in a few numbers that no reordering changes."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.seen: list[Any] = []
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        result = func(*args, **(kwargs or {}))
+        if getattr(func, "__name__", "") in LAYERS and args and len(self.seen) < MAX_LAYERS:
+            ends = [
+                {"shape": list(each.shape), "sums": [float(each.sum()), float(each.norm())]}
+                for each in (args[0], result)
+            ]
+            self.seen.append([func.__name__, *ends])
         return result
 
 
@@ -55,4 +77,7 @@ def load_weights(
     with torch.no_grad():
         for parameter, weight in zip(used, weights):
             parameter.copy_(torch.as_tensor(weight))
+        with _Layers() as layers:
+            (run or module)(*inputs)
+    noticed.setdefault("layers", layers.seen)
     return used

@@ -28,6 +28,7 @@ class Plan:
     is_untouched: bool = False
     text_cell: str = ""  # the one that holds its code
     is_replay: bool = False  # see replay.py
+    ends_cells: bool = False  # at an error, as IPython does
 
 
 def make_plan(program: Program, name: str, provided: Collection[str] = ()) -> Plan:

@@ -11,7 +11,7 @@ from functools import cached_property
 
 from cpsy_check.reading.plan import Plan
 from cpsy_check.reading.program import DEFINITIONS, IMPORTS, Program, is_stub
-from cpsy_check.reading.statements import Statement
+from cpsy_check.reading.statements import RUNS_TEXT, Statement
 
 MAX_CHECKS = 2  # of one exercise: the first and the last
 OF_THE_STARTER = {"grader", "_set_up"}
@@ -117,12 +117,9 @@ class Replays:
         ]
 
     def _may_define(self, name: str, statements: list[Statement]) -> bool:
-        runs_files = (
-            any("get_ipython" in each.reads_now or each.imports for each in statements)
-            and self._program.modules
-        )
-        return bool(runs_files) or any(
-            name in each.binds or name in each.mentions - each.reads_now - each.reads_later
+        has_files = bool(self._program.modules)
+        return any(
+            name in each.binds or each.mentions & RUNS_TEXT or (each.imports and has_files)
             for each in statements
         )
 

@@ -19,6 +19,7 @@ FLAGS = __future__.annotations.compiler_flag | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
 MAGICS_THAT_RUN_PYTHON = {"time", "capture", "prun"}
 PYLAB = """import numpy; import matplotlib; from matplotlib import pylab, pyplot; np, plt = numpy, pyplot; \
 from matplotlib.pylab import *; from numpy import *"""
+PROMPT = re.compile(r"\s*In \[\d+\]:")  # pasted from IPython, and at times valid Python too
 RUNS_TEXT = {"eval", "exec", "globals", "locals", "vars", "get_ipython"}
 MAX_MAGIC_WORK = 500_000  # IPython reads the whole cell again for each magic line
 MAX_NESTING = 800  # Python's own limit is a little higher, and depends on who calls the compiler
@@ -59,6 +60,9 @@ class Statement:
             self.cell.source.split("\n")[start - self.cell.first_line : end - self.cell.first_line + 1]
         )
 
+    def with_node(self, node: ast.stmt) -> "Statement":
+        return _statement(self.cell, node)
+
     @property
     def first_line(self) -> int:
         return min(part.lineno for part in [self.node, *getattr(self.node, "decorator_list", [])])
@@ -71,8 +75,15 @@ class Statement:
 
     @functools.cached_property
     def exact_code(self) -> CodeType:
-        """With its annotations evaluated, as in a notebook."""
-        module = ast.Module([self.node], [])
+        """As in a notebook: its annotations are evaluated, and the value that ends a cell is kept."""
+        node, below = (
+            self.node,
+            self.cell.source.split("\n")[(self.node.end_lineno or 0) - self.cell.first_line + 1 :],
+        )
+        if isinstance(node, ast.Expr) and not any(line.partition("#")[0].strip() for line in below):
+            shown = ast.Call(ast.Name("__show__", ast.Load()), [node.value], [])
+            node = ast.fix_missing_locations(ast.copy_location(ast.Expr(shown), node))
+        module = ast.Module([node], [])
         return compile(module, self.cell.label, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
 
 
@@ -104,7 +115,7 @@ def parse_cell(cell: Cell) -> ParsedCell:
 
 def _python_in(source: str, offset: int, writes: list[Write]) -> Iterator[ast.stmt]:
     try:
-        tree = parse("\n" * offset + source)
+        tree = parse("\n" * offset + (without_magics(source) if PROMPT.match(source) else source))
     except SyntaxError:
         tree = parse("\n" * offset + without_magics(source))
     for node in tree.body:
@@ -127,7 +138,7 @@ def _python_in(source: str, offset: int, writes: list[Write]) -> Iterator[ast.st
 
 def without_magics(source: str) -> str:
     magic_lines = len(re.findall(r"^[ \t]*[%!?/,;]|=[ \t]*[%!]|\?[ \t]*$", source, re.M))
-    if magic_lines * len(source) > MAX_MAGIC_WORK or not re.search(r"[%!?]|^\s|>>>", source):
+    if magic_lines * len(source) > MAX_MAGIC_WORK or not re.search(r"[%!?]|^\s|>>>|^In \[", source):
         return source
     from IPython.core.inputtransformer2 import TransformerManager  # slow, and few cells need it
 

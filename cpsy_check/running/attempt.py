@@ -54,14 +54,24 @@ def packed(statement: Statement, exactly: bool = False) -> bytes:
     )
 
 
+def _run(
+    runner: Runner, statements: Sequence[Statement], exactly: bool, ends_cells: bool
+) -> Iterator[tuple[Statement, Outcome]]:
+    broken = set()
+    for batch in [[each] for each in statements] if ends_cells else [statements]:
+        if batch[0].cell not in broken:
+            outcomes = list(runner.run_each([packed(statement, exactly) for statement in batch]))
+            broken |= {batch[0].cell for outcome in outcomes if outcome.error}
+            yield from zip(batch, outcomes)
+
+
 def _prepare(runner: Runner, plan: Plan) -> list[tuple[Statement, Outcome]]:
     """As in a notebook, an error does not stop what follows, and what ran too early is run again."""
     failed: dict[Statement, Outcome] = {}
     statements = plan.statements
     exactly = plan.is_replay and not any("__future__.annotations" in each.imports for each in statements)
     while statements:
-        outcomes = list(runner.run_each([packed(statement, exactly) for statement in statements]))
-        for statement, outcome in zip(statements, outcomes):
+        for statement, outcome in _run(runner, statements, exactly, plan.ends_cells):
             failed.pop(statement, None)
             if outcome.stopped:
                 return [(statement, outcome)]

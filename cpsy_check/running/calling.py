@@ -12,7 +12,7 @@ from types import FrameType, FunctionType, ModuleType
 from typing import Any
 
 from cpsy_check import require
-from cpsy_check.cases import Calling, Check, Outcome, staff_function
+from cpsy_check.cases import Calling, Check, Outcome, noticed, staff_function
 from cpsy_check.running import chance, forbidden
 from cpsy_check.running.time_limit import Stopped, time_limit
 from cpsy_check.values.plain import is_identical, to_plain
@@ -82,7 +82,7 @@ def call_each(calling: Calling, arguments: Iterable[Arguments], namespaces: Name
     """Call the answer that the first namespace holds. The caller's arguments are left alone."""
     with chance.kept():
         for args, kwargs in arguments:
-            yield (outcome := _call(calling, args, kwargs, namespaces))
+            yield (outcome := call(calling, args, kwargs, namespaces))
             if outcome.stopped:
                 return
 
@@ -102,7 +102,8 @@ def call_in_notebook(check: Check, namespace: dict[str, Any], seconds: float = 0
         return [Outcome(stopped=str(stop))]
 
 
-def _call(calling: Calling, args: Sequence[Any], kwargs: dict[str, Any], namespaces: Namespaces) -> Outcome:
+def call(calling: Calling, args: Sequence[Any], kwargs: dict[str, Any], namespaces: Namespaces) -> Outcome:
+    """One case. Use inside `chance.kept`."""
     given = dict(zip(calling.parameters, args)) | kwargs
     originals, watched = (args, kwargs), forbidden.loaded(calling.forbidden)
     args, kwargs = to_plain(originals)  # a copy
@@ -119,12 +120,16 @@ def _call(calling: Calling, args: Sequence[Any], kwargs: dict[str, Any], namespa
         )
         return probe(answer, *args, **kwargs) if probe else answer(*args, **kwargs)
 
+    noticed.clear()
     with forbidden.watching(watched, namespaces) as used:
         outcome = observe(action, namespaces)
     if not used and len(forbidden.loaded(calling.forbidden)) > len(watched):
-        return _call(calling, *originals, namespaces)  # the answer imported it only now, unwatched
+        return call(calling, *originals, namespaces)  # the answer imported it only now, unwatched
     after = dict(zip(calling.parameters, args)) | kwargs
     changed = [name for name, value in after.items() if not is_identical(value, given[name])]
-    if not (changed or used):
+    if not (changed or used or noticed):
         return outcome
-    return replace(outcome, changed=changed, forbidden=used[0] if used else "")
+    changed += noticed.get("changed", [])
+    return replace(
+        outcome, changed=changed, forbidden=used[0] if used else "", layers=noticed.get("layers", [])
+    )

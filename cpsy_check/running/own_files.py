@@ -34,11 +34,11 @@ class OwnFiles(MetaPathFinder):
             path.write_bytes((path.read_bytes() if appends and path.exists() else b"") + data)
             self.written |= {path, *(parent for parent in path.parents if self.folder in parent.parents)}
 
-    def find(self, name: str) -> Path | None:
+    def find(self, name: str, is_wanted: Callable[[Path], bool] = Path.is_file) -> Path | None:
         """At its path, or else by its name in any folder, since the student's path is of their own computer."""
         path = self.folder / inside(name)
         alike = sorted(each for each in self.written if each.name == path.name)
-        return next((each for each in [path, *alike] if each.is_file()), None)
+        return next((each for each in [path, *alike] if is_wanted(each)), None)
 
     def run(self, path: Path, namespace: dict[str, Any]) -> None:
         """Under its own short name, by which a message can quote its lines."""

@@ -1,7 +1,7 @@
 """One way to run an answer, with what came of it, and the choice of the best among several."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cpsy_check.judging.diagnosis import Judged
 from cpsy_check.reading.plan import Plan
@@ -47,6 +47,12 @@ def best_trial(
             break
         tried.append(plan)
         trial = run(plan)
+        # An error may come from what was left out, so the rest of its cell has run. It may also be the student's.
+        cut_short = {each.cell: each for each, _ in reversed(trial.attempt.failed_statements)}
+        if not trial.passed and any(
+            s.cell in cut_short and s.first_line > cut_short[s.cell].first_line for s in plan.statements
+        ):
+            trial = max(trial, run(replace(plan, ends_cells=True)), key=lambda each: each.rank)
         replays.stuck |= {each for each, outcome in trial.attempt.failed_statements if outcome.stopped}
         if trial.rank > best.rank:
             best = trial

@@ -17,7 +17,7 @@ from typing import Any
 from cpsy_check.cases import Calling, Outcome, staff_function
 from cpsy_check.running import calling, chance
 from cpsy_check.running.own_files import OwnFiles
-from cpsy_check.running.shell import Ignored, Shell
+from cpsy_check.running.shell import Ignored, Shell, run_code
 
 
 class Workspace:
@@ -28,6 +28,7 @@ class Workspace:
         self._builtins = vars(builtins) | {
             "__import__": self._import,
             "get_ipython": self._shell,
+            "__show__": lambda value: self._shell().show(value),
             "display": Ignored(),
             "exit": sys.exit,
             "quit": sys.exit,
@@ -82,7 +83,7 @@ class Workspace:
             for packed in statements:
                 code, first_line, source = marshal.loads(packed)
                 _remember(code.co_filename, first_line, source)
-                yield (outcome := calling.observe(partial(exec, code, vars(self.main)), self.namespaces))
+                yield (outcome := calling.observe(partial(run_code, code, vars(self.main)), self.namespaces))
                 if outcome.stopped:
                     return
 

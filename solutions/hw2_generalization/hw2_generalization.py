@@ -839,7 +839,7 @@ def prototype_predict(examples: np.ndarray, labels: np.ndarray, queries: np.ndar
 # In the default recordings, which image goes with which IT response is inferred; the sources do not state it.
 # The networks take a minute or two the first time, and their responses are then saved.
 
-# %%
+# %% needs="split_rows prototype_predict"
 from cpsy_core.helpers.networks import resnet18_features
 
 pictured = data.pictured_recordings()

@@ -213,15 +213,12 @@ for name, run in readouts.items():
 # which row. The evidence for our pairing is that shuffling the images within each block of 40 views of one
 # object drops the median $R^2$ from 0.19 to 0.03. The same images come with responses from V4, an earlier
 # visual area, and that pairing is the authors' own.
-#
-# **The next cell is slow** on its first run: allow a minute or so. Later the features come from a cache.
 
 # %%
 it, v4 = data.pictured_recordings(), data.v4_recordings()
-features, v4_features = networks.resnet18_features(it.images), networks.resnet18_features(v4.images)
 shown = np.linspace(0, len(it.images) - 1, 8).astype(int)
 image_grid(it.images[shown], it.categories[shown])
-print(f"{len(features)} images, {features.shape[1]} network units, {it.responses.shape[1]} recorded sites")
+print(f"{len(it.images)} images, {it.responses.shape[1]} recorded sites")
 
 # %% [markdown]
 # ### Scoring a prediction
@@ -257,9 +254,11 @@ def r_squared(y: np.ndarray, predicted: np.ndarray) -> float | np.ndarray:
 # best IT site, and should arrive at the same number. (The lecture reaches 0.69, at one site of other
 # recordings with about twice as many images.)
 #
-# **The next cell can be slow:** it fits every site five times, so allow up to half a minute.
+# **The next cell is slow.** The network takes a minute or so the first time, and its features are then saved. Every
+# site is fitted five times, which takes up to half a minute.
 
-# %%
+# %% needs="r_squared"
+features, v4_features = networks.resnet18_features(it.images), networks.resnet18_features(v4.images)
 lambdas = np.logspace(-2, 5, 15)
 
 

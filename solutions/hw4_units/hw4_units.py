@@ -612,7 +612,7 @@ print(f"Mean index with shuffled labels: {null_index.mean():.3f}")
 # pairing of those pictures with IT's responses is inferred, not stated by the authors.) The first run of this
 # cell takes up to a minute.
 
-# %%
+# %% needs="object_selectivity"
 pictured = data.pictured_recordings()
 network_responses = networks.resnet18_features(pictured.images)
 populations = {

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from cpsy_check import Wrong
-from cpsy_check.cases import Calling, Check, FrozenCase
+from cpsy_check.cases import Calling, Check, FrozenCase, noticed
 from cpsy_check.judging.ladder import judge
 from cpsy_check.probes.gradient_probes import call_on_copies, gradients_of_sum, tracked
 from cpsy_check.probes.randomness import require_seeded
@@ -14,8 +14,9 @@ from cpsy_check.running.calling import call_in_notebook
 
 def test_work_in_place_is_named_and_spares_the_original():
     (x,) = tracked(x=np.ones(3)).values()
-    with pytest.raises(Wrong, match="changed one of its arguments"):
-        call_on_copies(lambda copy: copy.mul_(2), x)
+    noticed.clear()
+    call_on_copies(lambda copy: copy.mul_(2), x)
+    assert noticed["changed"]
     assert x.tolist() == [1, 1, 1]
 
 

@@ -7,6 +7,7 @@ import pytest
 
 from autograder.audit.run import audit, mutate
 from autograder.course.keys import answer_key
+from autograder.grade.examination import Examination
 from autograder.release.student import release
 from tests.toy import cpsy
 
@@ -139,3 +140,34 @@ def test_mutation_lists_what_weak_cases_miss_and_honours_marks(toy):
     toy.edit(SPAN, "points=2,", 'points=2, equivalent={"Why.": ["return lowest, values.max() + lowest"]},')
     ((_, marked),) = mutate(toy.assignment, ["span"])
     assert (len(marked.survivors), len(marked.equivalent)) == (0, 1) and "100.0% (raw 9" in str(marked)
+
+
+def test_mutation_lists_what_only_hidden_cases_catch_and_hints_that_stray(toy):
+    toy.edit(SPAN, "[3.0, -1.0, 7.0, 2.0]", "[3.0, 0.0, 7.0]")
+    measure = 'def measure(output, case):\n    require(output[1] > 0, "The width is not positive.")\n'
+    measure += "    return output\n"
+    toy.edit(
+        SPAN,
+        "exercise = Exercise(",
+        f"from autograder.checks import require\n{measure}\nexercise = Exercise(measure=measure,",
+    )
+    toy.edit(
+        "toy/toy.py",
+        "    return lowest, values.max() - lowest",
+        "    sign = +1\n    return lowest, sign * (values.max() - lowest)",
+    )
+    shown = cpsy("audit", "--mutate", "--exercise", "span", course=toy.root).stdout
+    assert "Only hidden cases catch: return lowest, sign * (values.max() + lowest)" in shown
+    assert 'Gets the hint of "negative width": sign = + 0' in shown
+
+
+def test_a_cheap_answer_that_farms_credit_is_found(toy, monkeypatch):
+    toy.edit("course.toml", "[limits]", "[credit]\n[limits]")
+    toy.edit(
+        "toy/checks/centre.py",
+        "    mistakes=[",
+        '    mistakes=[Mistake("not centred", "Take something off.", {" - column_means": ""}),',
+    )
+    assert problems(toy, "centre") == ""
+    monkeypatch.setattr(Examination, "_is_an_attempt", lambda *_: True)
+    assert "The first input farms credit" in problems(toy, "centre")

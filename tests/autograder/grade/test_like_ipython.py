@@ -37,6 +37,11 @@ IDIOMS = [
         "class P:\n    c: typing.ClassVar[int] = 1\n    v: int\n{n} = P({k}).v"
     ],
     ["print(no_such_name)"],
+    ["{n} = {k}\nno_such_name\n{n} = 99"],
+    ["{m} + {k}", "{n} = _"],
+    ["%env MINE={k}\nimport os\n{n} = int(os.environ['MINE'])"],
+    ["import asyncio\n{n} = await asyncio.sleep(0, {k})"],
+    ["In [3]: {n} = {k}"],
 ]
 CELLS = st.builds(
     lambda cells, **values: [cell.format(**values) for cell in cells],

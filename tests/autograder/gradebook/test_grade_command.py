@@ -228,8 +228,9 @@ def test_points_that_a_helper_gives_back_fit_their_line_and_do_not_show_early(cp
     )
     assert [(test["score"], test["max_score"]) for test in helper] == [(0, 0), (4, 4)]
     assert [(test["score"], test["max_score"]) for test in own] == [(0, 0), (0, 4)]
-    assert helper[0] | {"output": ""} == own[0] | {"output": ""}
-    assert helper[0]["output"].splitlines()[0] == own[0]["output"].splitlines()[0]
+    about_their_code = {"output": "", "extra_data": {}}
+    assert helper[0] | about_their_code == own[0] | about_their_code
+    assert "come back" not in helper[0]["output"] + own[0]["output"]  # in public, both helpers are right
     assert [test["name"] for test in helper] == [
         "standardise: public cases (0 of 1 so far)",
         "standardise: hidden cases (with the 1 left from the public ones)",

@@ -42,7 +42,7 @@ class Lab:
     def closing_check(self):
         self.command("docmanager:save")
         self.page.evaluate(
-            "() => { const book = jupyterapp.shell.currentWidget.content; book.activeCellIndex = book.widgets.length - 1 }"
+            "() => { const it = jupyterapp.shell.currentWidget.content; it.activeCellIndex = it.widgets.length - 1 }"
         )
         self.command("notebook:run-cell")
         outputs = "jupyterapp.shell.currentWidget.content.activeCell.model.outputs.toJSON()"
