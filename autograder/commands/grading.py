@@ -83,12 +83,40 @@ def grade(
 
 
 @app.command()
+def review(
+    out: Graded,
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help="8765 or the next free one. 0 picks any.")
+    ] = None,
+    browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
+    host: Annotated[str, typer.Option(metavar="ADDRESS", help="To listen on.")] = "127.0.0.1",
+) -> None:
+    """Mark written answers and flagged code in your browser."""
+    with _interruptible(f"The marks are saved. Run `cpsy report {out}` to bring the grades up to date."):
+        from autograder.review.server import serve
+
+        serve(out, host, port, browser)
+    report(out)
+
+
+@app.command()
+def merge(
+    out: Graded,
+    copies: Annotated[list[Path], typer.Argument(metavar="COPY", help="Other TAs' copies of that folder.")],
+) -> None:
+    """Take in the marks from copies of a folder, and list where they disagree."""
+    from autograder.workflows.merge import merge
+
+    merge(out, copies)
+
+
+@app.command()
 def formgrader(
     out: Graded,
     port: Annotated[int, typer.Option(min=0, max=65535, help="Or the next free one.")] = 8888,
     browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
 ) -> None:
-    """Mark the written answers in nbgrader's Formgrader."""
+    """Mark in nbgrader's Formgrader, in place of `cpsy review`."""
     with _interruptible(f"The marks are saved. Run `cpsy report {out}` to bring the grades up to date."):
         from autograder.workflows.formgrader import open_formgrader
 
@@ -148,7 +176,7 @@ def report(
         bool, typer.Option("--unmarked-as-zero", help="Put students with unmarked answers in canvas.csv too.")
     ] = False,
 ) -> None:
-    """Write the grades and pages again, with the latest marks from Formgrader. Grades nothing."""
+    """Write the grades and pages again, with the latest marks. Grades nothing."""
     from autograder.workflows.decisions import refresh
 
     if not refresh(out, unmarked_as_zero):

@@ -4,8 +4,9 @@ import json
 import re
 import secrets
 import shutil
+import sqlite3
 import unicodedata
-from contextlib import chdir
+from contextlib import chdir, closing
 from pathlib import Path
 
 from jupyter_server.serverapp import ServerApp
@@ -15,12 +16,17 @@ from traitlets.config import Config
 from autograder.formgrader.marks import current_marks, database
 from autograder.formgrader.notebook import marking_notebook
 from autograder.gradebook.book import Book
-from autograder.gradebook.final_grade import FinalGrade, final_grades, mark_key
+from autograder.gradebook.final_grade import FinalGrade, final_grades, item_points, mark_key
 from autograder.gradebook.records import Mark, Run, Shown, digest
 from autograder.report import terminal
 
 COURSE = "cpsy"
 CONFIG = f'c = get_config()\nc.CourseDirectory.course_id = "{COURSE}"\nc.Exchange.root = "exchange"\n'
+OWNER = """(
+    SELECT name || '/' || student_id || '/' FROM submitted_notebook
+    JOIN submitted_assignment ON submitted_assignment.id = submitted_notebook.assignment_id
+    JOIN assignment ON assignment.id = submitted_assignment.assignment_id WHERE submitted_notebook.id = {}
+)"""
 
 
 def lay_out(book: Book, run: Run) -> None:
@@ -45,7 +51,21 @@ def lay_out(book: Book, run: Run) -> None:
                     (root / step / name / run.assignment).mkdir(parents=True)
                 folder = root / "autograded" / name / run.assignment
                 (folder / f"{run.assignment}.ipynb").write_text(notebook)
+    _fix_ids(database(book))
     book.save(marks)
+
+
+def _fix_ids(path: Path) -> None:
+    """nbgrader draws them at random. The same at every start, they keep a tab that was left open working."""
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.create_function("digest", 1, digest)
+        for table in ("grade", "comment"):
+            cell = f"(SELECT name FROM base_cell WHERE id = {table}.cell_id)"
+            owner = OWNER.format(f"{table}.notebook_id")
+            connection.execute(
+                f"UPDATE {table} SET id = digest({owner} || {cell}), notebook_id = digest({owner})"
+            )
+        connection.execute(f"UPDATE submitted_notebook AS own SET id = digest({OWNER.format('own.id')})")
 
 
 def _safe(student: str) -> str:
@@ -55,15 +75,11 @@ def _safe(student: str) -> str:
     return safe if safe == student else f"{safe}-{digest(student)[:8]}"
 
 
-def _items(run: Run) -> dict[str, float]:
-    return {mark_key(each): each.points for each in run.outline.questions} | run.outline.exercises
-
-
 def _add_assignment(gradebook: Gradebook, run: Run) -> None:
     name = run.assignment
     gradebook.add_assignment(name)
     gradebook.add_notebook(name, name)
-    for item, points in _items(run).items():
+    for item, points in item_points(run.outline).items():
         kind = "code" if item in run.outline.exercises else "markdown"
         gradebook.add_grade_cell(item, name, name, max_score=points, cell_type=kind)
         gradebook.add_solution_cell(item, name, name)
@@ -76,7 +92,7 @@ def _add_submission(gradebook: Gradebook, name: str, final: FinalGrade) -> Shown
     blank = [mark_key(each) for each in run.outline.questions if not final.graded.answer(each).text]
     automatic = dict.fromkeys(blank, 0.0) | final.automatic
     shown = {}
-    for item in _items(run):
+    for item in item_points(run.outline):
         mark = final.marks.get(item, Mark(None))
         shown[item] = Mark(final.marked(item), mark.reason, final.work[item])
     for grade in notebook.grades:
@@ -86,7 +102,7 @@ def _add_submission(gradebook: Gradebook, name: str, final: FinalGrade) -> Shown
         comment.manual_comment = shown[comment.name].reason or None
     notebook.flagged = bool(final.flags)
     gradebook.db.commit()
-    return Shown([student.id for student in final.entry.students], shown)
+    return Shown([student.id for student in final.entry.students], shown, bool(final.flags))
 
 
 def serve(root: Path, assignment: str, port: int, browser: bool) -> None:
@@ -110,6 +126,6 @@ def serve(root: Path, assignment: str, port: int, browser: bool) -> None:
         server.initialize([], find_extensions=False)
         terminal.say(
             f"Formgrader is at http://127.0.0.1:{server.port}{page}?token={server.identity_provider.token}",
-            "Marks are saved as you go. Press Ctrl-C here when you are done.",
+            "A box is saved when you leave it. Press Ctrl-C here when you are done.",
         )
         server.start()

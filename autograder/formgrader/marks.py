@@ -22,6 +22,10 @@ QUERY = """
     JOIN comment ON comment.notebook_id = grade.notebook_id
     JOIN base_cell AS commented ON commented.id = comment.cell_id AND commented.name = graded.name
 """
+FLAGS = """
+    SELECT student_id, flagged FROM submitted_notebook
+    JOIN submitted_assignment ON submitted_assignment.id = submitted_notebook.assignment_id
+"""
 
 
 def database(book: Book) -> Path:
@@ -35,7 +39,7 @@ def current_marks(book: Book) -> Marks:
         return marks
     try:
         with closing(sqlite3.connect(database(book))) as connection:
-            rows = connection.execute(QUERY).fetchall()
+            rows, flags = connection.execute(QUERY).fetchall(), connection.execute(FLAGS).fetchall()
     except sqlite3.Error as error:
         raise StaffError(f"The marks in {database(book)} could not be read: {error}.") from None
     for name, item, automatic, manual, extra, comment in rows:
@@ -55,5 +59,11 @@ def current_marks(book: Book) -> Marks:
             )
             if own[item] == Mark(None, "", now.work):
                 del own[item]
+    for name, flagged in flags:
+        if (shown := marks.in_formgrader.get(name)) and shown.flagged not in (None, bool(flagged)):
+            shown.flagged = bool(flagged)
+            for student in shown.students:
+                others = {item: flag for item, flag in marks.flags.get(student, {}).items() if item}
+                marks.flags[student] = others | ({"": True} if flagged else {})
     book.save(marks, f"{this_user()}, in Formgrader")
     return marks

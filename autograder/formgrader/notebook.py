@@ -7,6 +7,7 @@ student's own file is never shown: this is a new notebook of what our own render
 import html
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from autograder.grade.key import Question
@@ -17,6 +18,7 @@ from autograder.report.wording import points
 from cpsy_check.reading.cells import printable
 
 PICTURE_STYLE = "max-width: 100%; border: none"  # Formgrader would frame each in red
+GUARD = Path(__file__).with_name("guard.js")
 Cell = dict[str, Any]
 
 
@@ -36,6 +38,7 @@ def marking_notebook(final: FinalGrade, pictures: Pictures = lambda _: None) -> 
         cells.append(_markdown(f"### Exercise `{exercise.name}`\n\n{_text(said)}"))
         code: Cell = {"cell_type": "code", "source": exercise.code, "outputs": [], "execution_count": None}
         cells.append(code | {"metadata": _marked(exercise.name, exercise.points)})
+    cells.append(_markdown(f"<script>{' '.join(GUARD.read_text('utf-8').split())}</script>"))
     return {
         "nbformat": 4,
         "nbformat_minor": 4,

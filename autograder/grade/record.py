@@ -65,6 +65,10 @@ class ExerciseResult:
     def points(self) -> float:
         return round(self.public_points + self.hidden_points, 6)
 
+    @property
+    def is_right(self) -> bool:
+        return self.status == Status.PASSED
+
     def scored(self, rules: Rules) -> Self:
         scored = replace(self, public_points=rules.public_points, hidden_points=rules.hidden_points)
         scored.has_credit = rules.credit is not None

@@ -67,17 +67,29 @@ class Book:
         return run
 
     def marks(self) -> Marks:
-        marks = Marks(in_formgrader=self._record("in_formgrader", dict[str, Shown]) or {})
-        for each in self.history.current():
-            kind, owner, item = each.subject
+        marks = self.decided()
+        marks.in_formgrader = self._record("in_formgrader", dict[str, Shown]) or {}
+        marks.as_read = _by_subject(marks)
+        return marks
+
+    def decided(self, item: str | None = None) -> Marks:
+        """The marks, only to be read: all, or those for one item."""
+        marks = Marks()
+        for each in self.history.current(item):
+            kind, owner, about = each.subject
             if each.value and kind == "mark":
-                marks.marks.setdefault(owner, {})[item] = decoded(each.value, Mark)
+                marks.marks.setdefault(owner, {})[about] = decoded(each.value, Mark)
             elif each.value and kind == "dates":
                 marks.dates[owner] = decoded(each.value, Dates)
             elif each.value and kind == "rubric":
-                marks.rubric.setdefault(owner, {})[item] = decoded(each.value, RubricItem)
-        marks.as_read = _by_subject(marks)
+                marks.rubric.setdefault(owner, {})[about] = decoded(each.value, RubricItem)
+            elif each.value and kind == "flag":
+                marks.flags.setdefault(owner, {})[about] = decoded(each.value, bool)
         return marks
+
+    def version(self) -> int:
+        """Changes whenever the class has been graded or published."""
+        return hash(tuple(self.database.rows("SELECT fields FROM records WHERE name = 'run'")))
 
     def graded(self, student: str) -> Graded | None:
         for (fields,) in self.database.rows("SELECT fields FROM results WHERE student = ?", student):
@@ -185,16 +197,15 @@ class Book:
 
 
 def _by_subject(marks: Marks) -> dict[Subject, str]:
+    kinds: dict[str, Mapping[str, Mapping[str, Any]]] = {
+        "mark": marks.marks,
+        "dates": {who: {"": dates} for who, dates in marks.dates.items()},
+        "rubric": marks.rubric,
+        "flag": marks.flags,
+    }
     return {
-        **{
-            Subject("mark", who, item): encoded(mark)
-            for who, own in marks.marks.items()
-            for item, mark in own.items()
-        },
-        **{Subject("dates", who): encoded(dates) for who, dates in marks.dates.items()},
-        **{
-            Subject("rubric", name, id_): encoded(item)
-            for name, own in marks.rubric.items()
-            for id_, item in own.items()
-        },
+        Subject(kind, owner, item): encoded(value)
+        for kind, owners in kinds.items()
+        for owner, own in owners.items()
+        for item, value in own.items()
     }

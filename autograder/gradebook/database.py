@@ -27,6 +27,10 @@ SCHEMA = f"""
 """
 
 
+class Unusable(StaffError):
+    """For now: the same thing may work when it is tried again."""
+
+
 class Database:
     """For any number of threads, and beside other programs that have the file open."""
 
@@ -76,6 +80,6 @@ class Database:
             advice = (
                 "Check that its disk has room and that you may write there. What was saved before is safe."
             )
-            raise StaffError(f"{self.path} could not be used: {error}. {advice}") from None
+            raise Unusable(f"{self.path} could not be used: {error}. {advice}") from None
         except sqlite3.DatabaseError:
             raise StaffError(f"{self.path} is damaged. Restore a copy, or grade into a new --out.") from None

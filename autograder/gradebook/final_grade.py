@@ -1,9 +1,9 @@
 """One student's final grade: the stored result, with manual marks and lateness on top."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from functools import cached_property
+from functools import cached_property, partial
 
 from autograder.grade.key import Question
 from autograder.grade.record import number
@@ -11,7 +11,7 @@ from autograder.gradebook.book import Book
 from autograder.gradebook.extensions import called
 from autograder.gradebook.lateness import Lateness, lateness
 from autograder.gradebook.records import Dates, Entry, Graded, Mark, Marks, Outline, Run, digest
-from autograder.gradebook.rubric import Rubric, points_of, rubric
+from autograder.gradebook.rubric import Rubric, rubric, score_of
 from autograder.intake.people import Student
 
 ADJUSTMENT = "adjustment"
@@ -37,6 +37,16 @@ def mark_key(question: Question) -> str:
     return f"written-{question.name}"
 
 
+def item_points(outline: Outline) -> dict[str, float]:
+    """Of every written question and exercise, by the key of its marks."""
+    return {mark_key(each): each.points for each in outline.questions} | outline.exercises
+
+
+def item_name(outline: Outline, key: str) -> str:
+    """As `cpsy mark` and grades.csv call it."""
+    return next((written_item(each) for each in outline.questions if mark_key(each) == key), key)
+
+
 def marked_work(outline: Outline, graded: Graded) -> dict[str, str]:
     """For each item that can be marked, a digest of what a marker would read."""
     texts = {each.name: each.code for each in graded.result.exercises}
@@ -53,6 +63,7 @@ class FinalGrade:
     marks: dict[str, Mark]
     dates: list[Dates]  # of everyone in the group
     rubrics: dict[str, Rubric] = field(default_factory=dict)  # by the key of the question's marks
+    flagged: dict[str, bool] = field(default_factory=dict)  # as in `Marks.flags`
 
     @cached_property
     def scores(self) -> dict[str, float | None]:
@@ -68,10 +79,8 @@ class FinalGrade:
         return {each.number: self.marked(mark_key(each)) for each in self.run.outline.questions}
 
     def marked(self, item: str, otherwise: float | None = None) -> float | None:
-        mark = self.marks.get(item)
-        if mark and mark.points is None and mark.items is not None:
-            return points_of(mark.items, self.rubrics.get(item, {}))
-        return mark.points if mark and mark.points is not None else otherwise
+        score = score_of(self.marks.get(item), self.rubrics.get(item, {}))
+        return otherwise if score is None else score
 
     @cached_property
     def _answered(self) -> set[int]:
@@ -137,7 +146,17 @@ class FinalGrade:
                 flags += [
                     f"Question {question.number}: {each}" for each in self.graded.answer(question).notices
                 ]
-        return list(dict.fromkeys([*flags, *self._date_flags()]))
+        flags += self._date_flags()
+        own = [
+            f"A marker has flagged {item_name(self.run.outline, item) or 'this submission'}."
+            for item, is_raised in self.flagged.items()
+            if is_raised
+        ]
+        return [*own, *(each for each in dict.fromkeys(flags) if self.flag_id(each) not in self.flagged)]
+
+    def flag_id(self, flag: str) -> str:
+        """A flag that has been seen to comes back with new work."""
+        return digest(self.graded.work + flag)
 
     def _date_flags(self) -> Iterator[str]:
         if self.waived:
@@ -153,10 +172,9 @@ class FinalGrade:
 
     def _mark_flags(self) -> list[str]:
         outline, flags = self.run.outline, []
-        maxima = outline.exercises | {mark_key(each): each.points for each in outline.questions}
-        typed = {mark_key(each): written_item(each) for each in outline.questions}
+        maxima = item_points(outline)
         for key, mark in self.marks.items():
-            item = typed.get(key, key)  # as `cpsy mark` and grades.csv call it
+            item = item_name(outline, key)
             if key not in self.work:
                 flags.append(f"The mark for {item} does not count: the assignment no longer has that item.")
             elif mark.work != self.work[key]:
@@ -168,6 +186,22 @@ class FinalGrade:
 
 def final_grades(
     book: Book, run: Run, marks: Marks, notices: list[str], only: Collection[str] | None = None
+) -> Iterator[FinalGrade]:
+    return with_marks(partial(scored, book, run), run, marks, notices, only)
+
+
+def scored(book: Book, run: Run, student: str) -> Graded:
+    graded = book.stored(student)
+    graded.result = graded.result.scored(run.outline.rules)
+    return graded
+
+
+def with_marks(
+    graded: Callable[[str], Graded],
+    run: Run,
+    marks: Marks,
+    notices: list[str],
+    only: Collection[str] | None = None,
 ) -> Iterator[FinalGrade]:
     dates = _listed_dates(run, notices)
     for name, typed in marks.dates.items():
@@ -183,9 +217,8 @@ def final_grades(
         # As on Gradescope, a group has the extension of any of its members.
         shared = [dates[student.id] for student in entry.students if student.id in dates]
         for student in (each for each in entry.students if only is None or each.id in only):
-            graded = book.stored(student.id)
-            graded.result = graded.result.scored(run.outline.rules)
-            yield FinalGrade(run, student, entry, graded, marks.marks.get(student.id, {}), shared, rubrics)
+            own, flagged = marks.marks.get(student.id, {}), marks.flags.get(student.id, {})
+            yield FinalGrade(run, student, entry, graded(student.id), own, shared, rubrics, flagged)
 
 
 def tie_listed_times(book: Book, run: Run) -> None:

@@ -78,7 +78,9 @@ def _fill(database: Database, book: dict[str, Any]) -> None:
         for student, result in book["results"].items():
             database.rows("INSERT INTO results VALUES (?, ?)", student, json.dumps(result))
         History(database).record(
-            {Subject(*subject): json.dumps(value) for subject, value in book["decisions"]}, MARKER
+            {Subject(*subject): json.dumps(value) for subject, value in book["decisions"]},
+            MARKER,
+            action="format-1",
         )
 
 

@@ -1,8 +1,9 @@
 """All that people have decided, with who, when, and what each decision replaced. Nothing here is ever deleted."""
 
 import getpass
+import hashlib
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -10,12 +11,12 @@ from typing import NamedTuple
 from autograder.errors import StaffError
 from autograder.gradebook.database import Database
 
-COLUMNS = "number, id, kind, owner, item, value, marker, time, replaces, action"
+COLUMNS = "number, id, kind, owner, item, value, marker, time, replaces, action, counts"
 ABOUT = "kind = ? AND owner = ? AND item = ?"
 
 
 class Subject(NamedTuple):
-    kind: str  # mark, dates, rubric or comment
+    kind: str  # mark, dates, rubric or flag
     owner: str  # a student, or else a question
     item: str = ""
 
@@ -30,13 +31,22 @@ class Decision:
     time: str
     replaces: list[str]
     action: str  # shared by those that were made, and are undone, together
+    counts: bool = False
+
+
+@dataclass(frozen=True)
+class Seen:
+    """What a marker knew of: all decisions up to a number, and those of some later actions."""
+
+    number: int
+    actions: Collection[str] = ()
 
 
 class Clash(StaffError):
     """Somebody else has decided the same thing meanwhile."""
 
-    def __init__(self, theirs: Decision | None) -> None:
-        super().__init__(f"{theirs.marker if theirs else 'Somebody'} has changed this meanwhile.")
+    def __init__(self, theirs: Decision) -> None:
+        super().__init__(f"{theirs.marker} has changed this meanwhile.")
         self.theirs = theirs
 
 
@@ -51,12 +61,18 @@ class History:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def current(self) -> list[Decision]:
-        return self._select("counts")
+    def current(self, item: str | None = None) -> list[Decision]:
+        """Those that count: all, or the rubrics and those about one item."""
+        return self._select("counts AND (? IS NULL OR item = ? OR kind = 'rubric')", item, item)
 
-    def since(self, number: int) -> list[Decision]:
-        """Those that count, and came later."""
-        return self._select("number > ? AND counts", number)
+    def newest(self) -> int:
+        return self._database.rows("SELECT coalesce(max(number), 0) FROM decisions")[0][0]
+
+    def of_students(self, students: Sequence[str]) -> list[Decision]:
+        return self._select(f"kind != 'rubric' AND owner IN ({', '.join('?' * len(students))})", *students)
+
+    def with_id(self, id_: str) -> Decision | None:
+        return next(iter(self._select("id = ?", id_)), None)
 
     def of(self, subject: Subject) -> list[Decision]:
         return self._select(ABOUT, *subject)
@@ -68,40 +84,39 @@ class History:
         self,
         values: Mapping[Subject, str | None],
         marker: str,
-        seen: Mapping[Subject, str] | None = None,
+        seen: Seen | None = None,
         action: str = "",
-    ) -> str:
-        """All or none. `seen` holds the id that the marker saw for a subject, which must still count.
+    ) -> None:
+        """All or none. Only a decision that the marker has `seen` may be replaced.
 
-        An `action` that is here already is not made again, so a save can be retried. Gives the action.
+        An `action` that is here already is not made again, so a save can be retried.
         """
         action, time = action or secrets.token_hex(8), datetime.now(UTC).isoformat(timespec="seconds")
         with self._database.transaction():
-            if self._select("action = ?", action):
-                return action
+            made = {each.subject for each in self._select("action = ?", action)}
             for subject, value in values.items():
+                if subject in made:
+                    continue
                 latest = self.latest(subject)
-                if seen and subject in seen and seen[subject] != (latest.id if latest else ""):
+                if seen and latest and latest.number > seen.number and latest.action not in seen.actions:
                     raise Clash(latest)
+                # Two copies of a folder that are migrated apart then agree on what they had in common.
+                id_ = hashlib.sha256(ascii((action, *subject, value)).encode()).hexdigest()[:16]
                 replaces = [each.id for each in _ends(self.of(subject))]
-                self._insert(
-                    Decision(0, secrets.token_hex(8), subject, value, marker, time, replaces, action)
-                )
-                self._make_count(subject, self._select(f"action = ? AND {ABOUT}", action, *subject)[0])
-        return action
+                self._insert(decision := Decision(0, id_, subject, value, marker, time, replaces, action))
+                self._make_count(subject, decision)
 
-    def undo(self, action: str, marker: str) -> list[Subject]:
-        """Put back what an action replaced, by a new decision. Refused if somebody else has changed that since."""
+    def undo(self, undone: str, marker: str, action: str = "") -> None:
+        """Put back what an action replaced, by a new decision. Refused if somebody has changed that since."""
         with self._database.transaction():
             values: dict[Subject, str | None] = {}
-            for made in self._select("action = ?", action):
+            for made in self._select("action = ?", undone):
                 latest = self.latest(made.subject)
-                if latest and latest.value != made.value:
+                if latest and latest.value != made.value and latest.action != action:
                     raise Clash(latest)
                 earlier = [each for each in self.of(made.subject) if each.id in made.replaces]
                 values[made.subject] = earlier[0].value if earlier else None
-            self.record(values, marker)
-        return list(values)
+            self.record(values, marker, action=action)
 
     def merge(self, other: "History") -> int:
         """Take in another copy's decisions. Where both have decided, ours stay. Gives how many of theirs now count."""
@@ -122,15 +137,12 @@ class History:
 
     def disagreements(self) -> list[tuple[Decision, Decision]]:
         """Each decision that counts, with one that was made without knowing of it. Deciding again settles them."""
-        subjects = self._database.rows(
-            "SELECT kind, owner, item FROM decisions GROUP BY 1, 2, 3 HAVING count(*) > 1"
-        )
+        replaced = """SELECT 1 FROM decisions AS later WHERE instr(later.replaces, decisions.id)
+            AND (later.kind, later.owner, later.item) = (decisions.kind, decisions.owner, decisions.item)"""
         return [
             (ours, theirs)
-            for subject in map(Subject._make, subjects)
-            if len(ends := _ends(self.of(subject))) > 1 and (ours := self.latest(subject))
-            for theirs in ends
-            if theirs.value != ours.value
+            for theirs in self._select(f"NOT counts AND NOT EXISTS ({replaced})")
+            if (ours := self.latest(theirs.subject)) and theirs.value != ours.value
         ]
 
     def _select(self, condition: str, *values: object) -> list[Decision]:
@@ -138,8 +150,18 @@ class History:
             f"SELECT {COLUMNS} FROM decisions WHERE {condition} ORDER BY number", *values
         )
         return [
-            Decision(number, id_, Subject(kind, owner, item), value, marker, time, replaces.split(), action)
-            for number, id_, kind, owner, item, value, marker, time, replaces, action in rows
+            Decision(
+                number,
+                id_,
+                Subject(kind, owner, item),
+                value,
+                marker,
+                time,
+                replaces.split(),
+                action,
+                bool(counts),
+            )
+            for number, id_, kind, owner, item, value, marker, time, replaces, action, counts in rows
         ]
 
     def _insert(self, d: Decision) -> None:

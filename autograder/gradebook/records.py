@@ -100,6 +100,7 @@ class Run:
     published: dict[str, Published] = field(default_factory=dict)
     moved: list[Move] = field(default_factory=list)
     timeout: float | None = None
+    published_to: int = 0  # the number of the newest decision that the outputs hold
     home: str = ""  # the folder's own URI, by which its paths are found again after a move
     people: list[Student] = field(default_factory=list)  # all who have ever handed in
     merged: dict[str, str] = field(default_factory=dict)  # ids that turned out to be another id's student
@@ -133,6 +134,7 @@ class Shown:
 
     students: list[str]
     marks: dict[str, Mark]
+    flagged: bool | None = None
 
 
 @dataclass
@@ -144,6 +146,8 @@ class Marks:
     in_formgrader: dict[str, Shown] = field(default_factory=dict)
     # By question, then id: the items that markers have added or changed.
     rubric: dict[str, dict[str, RubricItem]] = field(default_factory=dict)
+    # By student. True under an item that a marker has flagged; False under the id of a flag that one has seen to.
+    flags: dict[str, dict[str, bool]] = field(default_factory=dict)
     as_read: dict[Subject, str] = field(default_factory=dict, compare=False, repr=False)
 
 

@@ -2,14 +2,14 @@
 
 import functools
 import re
-from collections.abc import Iterable, Mapping
 
 from autograder.grade.key import Question
 from autograder.grade.record import number
-from autograder.gradebook.records import Marks, Outline, RubricItem, digest
+from autograder.gradebook.records import Mark, Marks, Outline, RubricItem, digest
 
 HEADING = re.compile(r"^\W{0,4}Rubric\b[^\n]{0,40}$", re.M | re.I)
 ITEM = re.compile(r"^[-*] +\(?([+-]?\d+(?:[.,]\d+)?) (?:points?|pts?)\)?[:.]? *(.+(?:\n +.+)*)\n?", re.M)
+COMPLETE = "A complete answer."  # the one item of a question that lists none
 Rubric = dict[str, RubricItem]  # by id
 
 
@@ -29,17 +29,29 @@ def _written_in(question: Question) -> Rubric:
     """An item's id comes from its words, so that a mark keeps its meaning when the list is reordered."""
     listed = ITEM.findall("\n".join(HEADING.split(question.model_answer)[1:]))
     items = [RubricItem(" ".join(text.split()), float(points.replace(",", "."))) for points, text in listed]
-    return {
-        digest(item.text)[:8]: item for item in items or [RubricItem("A complete answer.", question.points)]
-    }
+    return {digest(item.text)[:8]: item for item in items or [RubricItem(COMPLETE, question.points)]}
 
 
 def rubric(question: Question, marks: Marks) -> Rubric:
     return _written_in(question) | marks.rubric.get(question.name, {})
 
 
-def points_of(ids: Iterable[str], items: Mapping[str, RubricItem]) -> float:
-    return number(sum(items[each].points for each in ids if each in items))
+def score_of(mark: Mark | None, items: Rubric) -> float | None:
+    if mark and mark.points is None and mark.items is not None:
+        return number(sum(items[each].points for each in mark.items if each in items))
+    return mark.points if mark else None
+
+
+def lacks_reason(mark: Mark | None, items: Rubric, maximum: float) -> bool:
+    """Whether the student loses a point, with neither a comment nor an item to say why."""
+    score = score_of(mark, items)
+    if not mark or score is None or score >= maximum or mark.reason.strip():
+        return False
+    if mark.items is None:
+        return True
+    missed = [item for id_, item in items.items() if id_ not in mark.items and item.text != COMPLETE]
+    has_remark = any(items[id_].points <= 0 for id_ in mark.items if id_ in items)
+    return not has_remark and number(score + sum(max(item.points, 0) for item in missed)) < maximum
 
 
 def keep_used_items(before: Outline, after: Outline, marks: Marks) -> None:

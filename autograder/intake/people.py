@@ -35,6 +35,16 @@ class Student:
         identifiers = {plain_identifier(self.id), *self.aliases()}
         return plain_identifier(text) in identifiers or squashed(text) in spellings(self.name)
 
+    def search_terms(self) -> list[str]:
+        """Squashed, so that a search minds neither accents nor punctuation."""
+        return sorted(
+            {*map(squashed, [self.id, self.sid, self.canvas_id, *self.aliases()]), *spellings(self.name)}
+            - {""}
+        )
+
+    def is_found_by(self, search: str) -> bool:
+        return any(plain_identifier(squashed(search)) in term for term in self.search_terms())
+
 
 @dataclass
 class Submission:

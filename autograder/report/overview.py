@@ -56,6 +56,7 @@ class Overview:
     notices: list[str] = field(default_factory=list)
     confinements: set[Protection] = field(default_factory=set)
     in_canvas: int = 0
+    unmarked: int = 0  # written answers
     _mistakes: dict[tuple[str, str], Cluster] = field(default_factory=dict)
     _unexplained: dict[tuple[str, str], Cluster] = field(default_factory=dict)
 
@@ -82,6 +83,7 @@ class Overview:
             list(_exceptions(final)),
         )
         self.rows.append(row)
+        self.unmarked += len(row.unmarked)
         self.confinements.add(Protection(result.confinement, result.exposure))
         for exercise in result.exercises:
             self._cluster(exercise, row)
@@ -90,8 +92,7 @@ class Overview:
         name = exercise.name
         for title, hint in exercise.hints.items():
             self._mistakes.setdefault((name, title), Cluster(name, title, hint)).rows.append(row)
-        answered = exercise.status not in (Status.STOPPED, Status.NOT_STARTED, Status.FAULT)
-        if answered and exercise.fingerprint and not exercise.hints:
+        if likeness(exercise) and not exercise.hints:
             message = next((case.message for case in exercise.cases if not case.passed), "")
             example = Cluster(name, message[:400], exercise.code[:3000])
             self._unexplained.setdefault((name, exercise.fingerprint), example).rows.append(row)
@@ -113,37 +114,46 @@ class Overview:
         return all(row.total is not None for row in self.rows)
 
     @property
-    def unmarked(self) -> int:
-        return sum(len(row.unmarked) for row in self.rows)
-
-    @property
     def code_points(self) -> float:
         return number(sum(self.run.outline.exercises.values()))
 
     @property
     def out_of(self) -> float:
-        """Until a written answer is marked, totals are shown out of the points for code."""
-        any_marked = any(given is not None for row in self.rows for given in row.written.values())
-        return self.run.outline.points if any_marked else self.code_points
+        """Until every written answer is marked, the class is compared on its code alone."""
+        return self.code_points if self.unmarked else self.run.outline.points
+
+    def compared(self, row: Row) -> float | None:
+        """A student's points, out of `out_of`."""
+        if row.total is None or not self.unmarked:
+            return row.total
+        return number(max(row.code - row.penalty, 0))
 
     @property
     def median(self) -> float | None:
-        totals = [row.total for row in self.rows if row.total is not None]
-        return statistics.median(totals) if totals else None
+        return statistics.median(totals) if (totals := self._totals()) else None
 
     @property
     def histogram(self) -> list[int]:
         """How many totals fall in each tenth of the points. Full marks are in the last."""
-        out_of = self.out_of
-        shares = [row.total / out_of for row in self.rows if row.total is not None]
-        counts = Counter(min(int(round(share * BINS, 6)), BINS - 1) for share in shares)
+        out_of = self.out_of or 1
+        counts = Counter(min(int(round(total / out_of * BINS, 6)), BINS - 1) for total in self._totals())
         return [counts[index] for index in range(BINS)]
+
+    def _totals(self) -> list[float]:
+        return [total for row in self.rows if (total := self.compared(row)) is not None]
 
     def outcomes(self, exercise: str) -> tuple[int, int, int]:
         """How many students have full marks, some, and none."""
         maximum = self.run.outline.exercises[exercise]
         counts = Counter(level(row.scores[exercise], maximum) for row in self.rows)
         return counts["full"], counts["part"], counts["none"]
+
+
+def likeness(exercise: ExerciseResult) -> str:
+    """Equal for wrong answers that behave alike. Empty for one that gave nothing to compare."""
+    return (
+        "" if exercise.status in (Status.STOPPED, Status.NOT_STARTED, Status.FAULT) else exercise.fingerprint
+    )
 
 
 def _exceptions(final: FinalGrade) -> Iterator[tuple[str, str]]:

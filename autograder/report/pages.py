@@ -30,9 +30,9 @@ def _with_code(text: str) -> Markup:
 
 
 @functools.cache
-def _environment() -> jinja2.Environment:
+def templates(*folders: Path) -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        loader=jinja2.FileSystemLoader([*folders, Path(__file__).with_name("templates")]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -40,10 +40,14 @@ def _environment() -> jinja2.Environment:
         auto_reload=False,
     )
     environment.filters |= {"points": points, "code": _with_code, "quoted": functools.partial(quote, safe="")}
+    environment.filters["exactly"] = lambda value: "" if value is None else f"{value:.10g}"
+    environment.filters["excerpt"] = lambda text: re.sub(
+        r"!\[[^]]*]\(picture:\w+\)", "(picture)", text[:400]
+    )[:160]
     environment.globals |= {"level": level, "mark_key": mark_key, "follow_through_note": follow_through_note}
     environment.globals |= {"ADJUSTMENT": ADJUSTMENT, "NOT_YOUR_FAULT": NOT_YOUR_FAULT}
     return environment
 
 
 def _render(template: str, **values: Any) -> bytes:
-    return _environment().get_template(template).render(values).encode(errors="replace")
+    return templates().get_template(template).render(values).encode(errors="replace")

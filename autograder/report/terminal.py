@@ -1,6 +1,7 @@
 """What `cpsy grade` prints. Names and messages are never read as markup or as escape codes."""
 
 import re
+import shlex
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -93,8 +94,9 @@ def show_added(kept: Sequence[Path], dropped: Sequence[Path]) -> None:
 def show_files(overview: Overview, out: Path) -> None:
     say(*overview.notices, style="yellow")
     if overview.unmarked:
-        command = f"cpsy formgrader {out}"
-        say(f"Written answers that count as 0 until they are marked: {overview.unmarked}. Run `{command}`.")
+        say(f"Written answers that count as 0 until they are marked: {overview.unmarked}.")
+    if overview.unmarked or overview.flagged:
+        say(f"To mark, and to see what is flagged, run `cpsy review {shlex.quote(str(out))}`.")
     if not overview.complete:
         say("Some totals are blank, because the grader failed. Fix the cause and grade again.", style="red")
     say(
@@ -128,13 +130,15 @@ def _dates(row: Row) -> str:
 
 def _students(overview: Overview, headings: Sequence[str]) -> Table:
     exercises = overview.run.outline.exercises
-    table = _table("student", *headings, f"total/{points(overview.out_of)}")
+    table = _table(
+        "student", *headings, f"{'code' if overview.unmarked else 'total'}/{points(overview.out_of)}"
+    )
     for row in overview.rows:
         cells = [
             Text(points(row.scores[name]), COLOURS[level(row.scores[name], maximum)])
             for name, maximum in exercises.items()
         ]
-        table.add_row(_text(row.student.id), *cells, Text(points(row.total), "bold"))
+        table.add_row(_text(row.student.id), *cells, Text(points(overview.compared(row)), "bold"))
     return table
 
 
@@ -142,7 +146,8 @@ def _exercises(overview: Overview) -> Table:
     table = _table("exercise", "full marks", "some", "none")
     for name in overview.run.outline.exercises:
         table.add_row(name, *map(str, overview.outcomes(name)))
-    table.caption = f"Median total: {points(overview.median)} of {points(overview.out_of)}"
+    what = "for code" if overview.unmarked else "total"
+    table.caption = f"Median {what}: {points(overview.median)} of {points(overview.out_of)}"
     return table
 
 

@@ -16,6 +16,10 @@ def points(value: float | None) -> str:
     return "–" if value is None else f"{hundredths(value):g}"
 
 
+def counted(count: float, thing: str) -> str:
+    return f"{points(count)} {thing}{'' if count == 1 else 's'}"
+
+
 def level(score: float | None, maximum: float) -> str:
     """Also a class for the style sheet."""
     if score is None:

@@ -1,7 +1,6 @@
 """Record what a person decides: marks, overrides and exceptions to the deadline."""
 
 import difflib
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from autograder.formgrader.marks import current_marks
 from autograder.gradebook.book import Book
 from autograder.gradebook.extensions import called, parse_dates
 from autograder.gradebook.final_grade import ADJUSTMENT, mark_key, marked_work, written_item
+from autograder.gradebook.marker import check_points
 from autograder.gradebook.records import Dates, Mark, Marks, Run
 from autograder.intake.people import Student
 from autograder.report import spreadsheets, terminal
@@ -32,10 +32,10 @@ def set_mark(
 ) -> None:
     """Without `points` the mark is removed. Without a `reason` the earlier one stays."""
     with _changing(out, student) as change:
-        key, maximum = _item(change, item)
+        key = _item(change, item)
         earlier = change.marks.marks.get(change.student.id, {}).get(key, Mark(None))
         if points is not None:
-            _check(change.run, key, points, maximum, earlier.reason if reason is None else reason)
+            check_points(change.run, key, points, earlier.reason if reason is None else reason)
         for member in [change.student] if alone else change.group:
             marks = change.marks.marks.setdefault(member.id, {})
             if points is None:
@@ -110,25 +110,15 @@ def _student(run: Run, name: str) -> Student:
     return found[0]
 
 
-def _item(change: _Change, item: str) -> tuple[str, float]:
-    """The key under which its mark is kept, and its points."""
+def _item(change: _Change, item: str) -> str:
+    """The key under which its mark is kept."""
     outline = change.run.outline
     if item in outline.exercises:
-        return item, outline.exercises[item]
+        return item
     for question in outline.questions:
         if item in (str(question.number), written_item(question), question.name, mark_key(question)):
-            return mark_key(question), question.points
-    if item == ADJUSTMENT:
-        return item, outline.points
-    if item in change.marks.marks.get(change.student.id, {}):  # since taken out of the assignment
-        return item, 0
+            return mark_key(question)
+    if item == ADJUSTMENT or item in change.marks.marks.get(change.student.id, {}):  # as one since taken out
+        return item
     items = [*outline.exercises, *map(written_item, outline.questions), ADJUSTMENT]
     raise StaffError(f"{item} cannot be marked. Choose from {', '.join(items)}.")
-
-
-def _check(run: Run, key: str, points: float, maximum: float, reason: str) -> None:
-    lowest = -maximum if key == ADJUSTMENT else 0
-    if math.isnan(points) or not lowest <= points <= maximum:
-        raise StaffError(f"The points must be from {lowest:g} to {maximum:g}.")
-    if not reason.strip() and (key == ADJUSTMENT or key in run.outline.exercises):
-        raise StaffError("Say why with --reason. The student will see it.")

@@ -107,6 +107,7 @@ def _move_marks(run: Run, marks: Marks) -> None:
     """To the id that a student keeps. Where both ids have a mark, the other stays in the history."""
     for gone, kept in run.merged.items():
         marks.marks[kept] = marks.marks.pop(gone, {}) | marks.marks.get(kept, {})
+        marks.flags[kept] = marks.flags.pop(gone, {}) | marks.flags.get(kept, {})
         if dates := marks.dates.pop(gone, None):
             marks.dates.setdefault(kept, dates)
 

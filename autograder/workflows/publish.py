@@ -25,7 +25,8 @@ MAX_NAME = 200  # bytes
 
 def publish(book: Book, run: Run, unmarked_as_zero: bool = False) -> Overview:
     """The book must be locked."""
-    marks, folder = current_marks(book), book.out / "students"
+    current_marks(book)
+    run.published_to, marks, folder = book.history.newest(), book.decided(), book.out / "students"
     folder.mkdir(exist_ok=True)
     ids = [student.id for student in run.students]
     portable = file_names(ids, everywhere=True)

@@ -3,6 +3,7 @@ import pytest
 from autograder.course.keys import answer_key, sandbox_for
 from autograder.course.model import Course
 from autograder.grade.grader import Grader
+from tests.autograder.command import Cpsy
 from tests.toy import TOY, ToyCopy
 
 
@@ -27,3 +28,20 @@ def toy_key(_own_key_cache):
 def toy_grader(toy_key):
     with sandbox_for(Course(TOY).assignment("toy")) as sandbox:
         yield Grader(toy_key, sandbox)
+
+
+@pytest.fixture(scope="session")
+def key_cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("cache")
+
+
+@pytest.fixture
+def cpsy(tmp_path, key_cache, monkeypatch, capsys):
+    monkeypatch.setenv("CPSY_CACHE", str(key_cache))
+    monkeypatch.delenv("FORCE_COLOR", raising=False)
+    command = Cpsy(tmp_path, monkeypatch, capsys)
+    yield command
+    for process in command.started:
+        if process.poll() is None:
+            process.kill()
+            process.communicate()

@@ -4,6 +4,7 @@ import base64
 import io
 import re
 import signal
+from urllib.parse import urlsplit
 
 import pytest
 from matplotlib.image import imsave
@@ -41,9 +42,32 @@ def test_the_report_sorts_groups_and_links(cpsy, tmp_path, page):
     assert not page.locator("img").count()
 
 
+def test_the_report_finds_any_name_and_keeps_its_columns(cpsy, tmp_path, page):
+    long = "Wolfeschlegel" * 12
+    roster = "Name,SID,Email\nZoë Straße,00417,zs@example.edu\n"
+    folder = folder_of(
+        tmp_path / "class", {"zs.ipynb": notebook(), f"{long}.ipynb": notebook(**sample.GRAND_MEAN)}
+    )
+    cpsy.grade(folder, "--roster", folder_of(tmp_path, {"roster.csv": roster}) / "roster.csv")
+    cpsy("mark", cpsy.out, long, "question_1", 2)
+    page.goto((cpsy.out / "report.html").as_uri())
+    assert page.evaluate(
+        "document.querySelector('.scroll').scrollWidth <= document.querySelector('.scroll').clientWidth"
+    )
+    assert "8 / 10\nmedian for code" in page.inner_text(".figures")  # of 6 and 10, without the one mark
+    for name in ("zoe strasse", "Straße, Zoë", "417", "000417", "ZS@example.edu"):
+        cpsy("mark", cpsy.out, name, "question_2", 1)
+        page.get_by_role("searchbox").fill(name)
+        assert page.locator("tbody tr:visible a").all_text_contents() == ["Zoë Straße"], name
+
+
+def start_formgrader(cpsy, port=0):
+    server = cpsy.start("formgrader", cpsy.out, "--port", port, "--no-browser")
+    return server, next(found[0] for line in server.stdout if (found := re.search(r"http://\S+", line)))
+
+
 def open_formgrader(cpsy, page):
-    server = cpsy.start("formgrader", cpsy.out, "--port", 0, "--no-browser")
-    address = next(found[0] for line in server.stdout if (found := re.search(r"http://\S+", line)))
+    server, address = start_formgrader(cpsy)
     page.goto(address)
     page.get_by_role("link", name="Submission #1").click()
     page.wait_for_load_state("networkidle")
@@ -90,3 +114,25 @@ def test_marks_flow_back_from_formgrader(cpsy, tmp_path, page):
     cpsy.grade(folder, "--fresh")
     assert totals(cpsy.out) == {"Zoë [R]": 10} and not grades(cpsy.out)["Zoë [R]"]["flags"]
     assert "Say why." in feedback(cpsy.out, "Zoë [R]")
+
+
+def test_a_formgrader_tab_outlives_a_restart(cpsy, tmp_path, page):
+    cpsy.grade(folder_of(tmp_path / "class", {"ada.ipynb": notebook()}))
+    server, box = open_formgrader(cpsy, page), page.locator("#written-reading_spread")
+    with page.expect_response("**/flag"):
+        page.evaluate("formgrader.flag()")  # its shortcut needs a script from the internet
+    box.fill("15")
+    box.blur()
+    assert "from 0 to 2" in page.inner_text("[role=alert]:last-child") and box.input_value() == ""
+    server.kill()
+    server.communicate()
+    box.fill("1.5")
+    box.blur()
+    page.get_by_text("Keep this page open").wait_for()
+
+    server, _ = start_formgrader(cpsy, urlsplit(page.url).port)
+    page.get_by_text("Keep this page open").wait_for(state="detached")
+    enter(page, "#written-reading_range", "1")
+    server.terminate()
+    server.communicate()
+    assert totals(cpsy.out) == {"ada": 12.5} and "A marker has flagged" in grades(cpsy.out)["ada"]["flags"]

@@ -1,3 +1,5 @@
+"""The `cpsy` command, as tests run it."""
+
 import shutil
 import subprocess
 import sys
@@ -40,20 +42,3 @@ class Cpsy:
         self.course = shutil.copytree(TOY_COURSE, self._folder / "course")
         (self.course / "solutions/toy/assignment.toml").write_text(settings)
         return self.course / "solutions/toy"
-
-
-@pytest.fixture(scope="session")
-def key_cache(tmp_path_factory):
-    return tmp_path_factory.mktemp("cache")
-
-
-@pytest.fixture
-def cpsy(tmp_path, key_cache, monkeypatch, capsys):
-    monkeypatch.setenv("CPSY_CACHE", str(key_cache))
-    monkeypatch.delenv("FORCE_COLOR", raising=False)
-    command = Cpsy(tmp_path, monkeypatch, capsys)
-    yield command
-    for process in command.started:
-        if process.poll() is None:
-            process.kill()
-            process.communicate()

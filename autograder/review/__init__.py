@@ -1,0 +1,1 @@
+"""`cpsy review`: the marking page."""

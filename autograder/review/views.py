@@ -1,0 +1,189 @@
+"""The pages."""
+
+import functools
+import secrets
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from flask import Blueprint, Response, abort, g, redirect, request
+
+from autograder.gradebook.final_grade import mark_key
+from autograder.gradebook.history import Subject, this_user
+from autograder.gradebook.records import Dates, Marks
+from autograder.gradebook.rubric import guidance, rubric
+from autograder.report import decisions
+from autograder.report.markdown import render
+from autograder.report.pages import templates
+from autograder.review.answers import Answers, Filter, State
+from autograder.review.desk import desk, handin_at, marker_name, tab
+from autograder.review.groups import groups
+from autograder.review.roll import Handin, Roll
+
+views = Blueprint("views", __name__)
+TEMPLATES = Path(__file__).with_name("templates")
+
+
+@views.before_request
+def note_what_is_seen() -> None:
+    """Before any mark is read, so that a page never claims to have seen more than it shows."""
+    g.seen = desk().book.history.newest()
+
+
+@views.get("/style.css")
+def style() -> Response:
+    return Response(templates(TEMPLATES).get_template("review.css").render(), mimetype="text/css")
+
+
+@views.get("/")
+def home() -> bytes:
+    roll, marks = desk().rolls.latest(), desk().book.decided()
+    return _page(
+        "home.html",
+        roll,
+        marks,
+        questions=[Answers(roll, question, marks) for question in roll.questions.values()],
+        flagged=_flagged(roll, marks),
+        groups=[each for each in groups(roll, marks) if not each.example.hints and not each.is_marked],
+        disagreements=desk().book.history.disagreements(),
+        is_published=g.seen == roll.run.published_to,
+    )
+
+
+@views.get("/questions/<name>")
+def answers(name: str) -> bytes:
+    roll, marks, found = _answers(name)
+    elsewhere = len(set(found.waiting_after("")) & set(desk().claims.of_others(tab(), name)))
+    return _page(
+        "answers.html",
+        roll,
+        marks,
+        elsewhere=elsewhere,
+        answers=found,
+        shown=found.chosen(_filter()),
+        filter=_filter(),
+    )
+
+
+@views.get("/questions/<name>/next")
+def next_answer(name: str) -> Any:
+    def waiting() -> Iterator[str]:
+        yield from _answers(name)[2].waiting_after(request.args.get("after", ""))
+
+    address = desk().claims.take_first(tab(), marker_name(), name, waiting())
+    return redirect(f"/questions/{quote(name)}/{address}" if address else f"/questions/{quote(name)}")
+
+
+@views.get("/questions/<name>/<address>")
+def answer(name: str, address: str) -> bytes:
+    roll, marks, found = _answers(name)
+    history = desk().book.history.of(Subject("mark", handin_at(roll, address).ids[0], found.key))
+    chosen = [each.handin.address for each in found.chosen(_filter())]
+    return _page(
+        "answer.html",
+        roll,
+        marks,
+        claim=(name, address),
+        answers=found,
+        answer=found.all[address],
+        guidance=guidance(found.question),
+        history=history,
+        previous=max((each for each in chosen if each < address), default=None),
+        following=min((each for each in chosen if each > address), default=None),
+        also_open=desk().claims.of_others(tab(), name).get(address),
+        listed=rubric(found.question, Marks()),
+        new_item=secrets.token_hex(4),
+    )
+
+
+@views.get("/code")
+def code() -> bytes:
+    roll, marks = desk().rolls.latest(), desk().book.decided()
+    return _page("code.html", roll, marks, flagged=_flagged(roll, marks), groups=groups(roll, marks))
+
+
+@views.get("/code/<exercise>/<id_>")
+def group(exercise: str, id_: str) -> bytes:
+    roll, marks = desk().rolls.latest(), desk().book.decided(exercise)
+    found = next((each for each in groups(roll, marks) if (each.exercise, each.id) == (exercise, id_)), None)
+    if not found:
+        abort(404, "No answers behave like this since the last regrade.")
+    return _page("group.html", roll, marks, group=found)
+
+
+@views.get("/submissions")
+def submissions() -> bytes:
+    roll, marks, search = desk().rolls.latest(), desk().book.decided(), _filter().search
+    finals = {roll.of_student[final.student.id].address: final for final in roll.finals(marks)}
+    shown = [(handin, finals[address]) for address, handin in roll.handins.items() if handin.fits(search)]
+    return _page("submissions.html", roll, marks, shown=shown, search=search)
+
+
+@views.get("/submissions/<address>")
+def submission(address: str) -> bytes:
+    roll = desk().rolls.latest()
+    handin = handin_at(roll, address)
+    history, marks = desk().book.history.of_students(handin.ids), desk().book.decided()
+    waiting = [each for each in _flagged(roll, marks) if each != address]
+    return _page(
+        "submission.html",
+        roll,
+        marks,
+        handin=handin,
+        final=next(roll.finals(marks, handin)),
+        flags=_flags(roll, marks, handin),
+        dates=next((marks.dates[each] for each in handin.ids if each in marks.dates), Dates()),
+        history=history,
+        following=next((each for each in waiting if each > address), next(iter(waiting), None)),
+    )
+
+
+def problem_page(message: str) -> bytes:
+    return templates(TEMPLATES).get_template("problem.html").render(message=message).encode()
+
+
+def _filter() -> Filter:
+    return Filter(*(request.args.get(name, "").strip() for name in ("search", "item", "only")))
+
+
+def _answers(name: str) -> tuple[Roll, Marks, Answers]:
+    roll = desk().rolls.latest()
+    question = roll.questions.get(name) or abort(404, "The assignment no longer has this question.")
+    marks = desk().book.decided(mark_key(question))
+    return roll, marks, Answers(roll, question, marks)
+
+
+def _flags(roll: Roll, marks: Marks, handin: Handin) -> list[str]:
+    return list(dict.fromkeys(flag for final in roll.finals(marks, handin) for flag in final.flags))
+
+
+def _flagged(roll: Roll, marks: Marks) -> dict[str, list[str]]:
+    found = {
+        roll.of_student[each.student.id].address: each.flags for each in roll.finals(marks) if each.flags
+    }
+    return dict(sorted(found.items()))
+
+
+def _page(
+    template: str, roll: Roll, marks: Marks, claim: tuple[str, str] | None = None, **values: Any
+) -> bytes:
+    if claim and tab():
+        desk().claims.hold(tab(), marker_name(), *claim)
+    else:
+        desk().claims.release(tab())
+    kept = urlencode({name: value for name, value in vars(_filter()).items() if value})
+    shared = {
+        "roll": roll,
+        "run": roll.run,
+        "book": desk().id,
+        "seen": g.seen,
+        "user": this_user(),
+        "names": request.cookies.get("cpsy-names") == "shown",
+        "query": f"?{kept}" if kept else "",
+        "State": State,
+        "markdown": functools.partial(render, pictures=desk().book.picture),
+        "about": functools.partial(decisions.about, run=roll.run),
+        "said": functools.partial(decisions.said, run=roll.run, marks=marks),
+    }
+    return templates(TEMPLATES).get_template(template).render(shared | values).encode(errors="replace")
