@@ -9,11 +9,13 @@ def under_way(rng, shape, t):
 
 
 def public(rng):
-    first, later = under_way(rng, (3,), 1), under_way(rng, (2, 3), 4)
-    yield Case("coupled, the first step", *first, 0.1, 0.5, False)
-    yield Case("decoupled, the first step", *first, 0.1, 0.5, True)
+    first = np.array([1.0, -2.0, 4.0]), np.array([0.5, 0.5, 0.0]), np.zeros(3), np.zeros(3), 1
+    later = under_way(rng, (2, 3), 4)
+    yield Case("coupled, the first step of three weights", *first, 0.1, 0.5, False)
+    yield Case("decoupled, the first step of three weights", *first, 0.1, 0.5, True)
     yield Case("coupled, a later step", *later, 0.2, 0.3, False)
     yield Case("decoupled, a later step", *later, 0.2, 0.3, True)
+    yield Case("no decay is plain Adam", *later, 0.2, 0.0, True)
 
 
 def hidden(rng):
@@ -59,37 +61,44 @@ exercise = Exercise(
             "the two kinds are swapped",
             "Decoupled decay is the kind that stays out of the gradient.",
             {"if decoupled:": "if not decoupled:"},
+            share=0.55,
         ),
         Mistake(
             "doubles the decay",
             "`weight_decay` is the d of the prompt, not λ: the factor from the derivative is already in it.",
             {"grad + weight_decay": "grad + 2 * weight_decay"},
+            share=0.7,
         ),
         Mistake(
             "shrinks without the learning rate",
             "AdamW's shrinking is part of the step, so a smaller learning rate should shrink the weights "
             "less.",
             {"1 - lr * weight_decay": "1 - weight_decay"},
+            share=0.6,
         ),
         Mistake(
             "shrinks after the step",
             "Shrinking last also shrinks the step that Adam has just taken. Check the order.",
             shrinks_afterwards,
+            share=0.7,
         ),
         Mistake(
             "decays twice",
             "With decoupled decay, the running averages should see the gradient of the loss alone.",
             {"weight_decay), grad,": "weight_decay), grad + weight_decay * theta,"},
+            share=0.5,
         ),
         Mistake(
             "does not pass on the rate",
             "Adam is stepping at its default learning rate, whatever `lr` is.",
             {"t, lr)": "t)"},
+            share=0.7,
         ),
         Mistake(
             "overwrites its input",
             "Adding to the gradient or shrinking the parameters in place changes the caller's arrays too.",
             overwrites,
+            share=0.8,
         ),
     ],
 )

@@ -12,10 +12,19 @@ def under_way(rng, shape, t, size=1.0, beta1=0.9, beta2=0.999):
 
 def public(rng):
     theta, zeros = np.array([0.5, -0.2, 0.0]), np.zeros(3)
-    yield Case("the first step", theta, np.array([2.0, -30.0, 0.5]), zeros, zeros.copy(), 1, lr=0.1)
+    yield Case(
+        "the first step of three weights", theta, np.array([2.0, -30.0, 0.5]), zeros, zeros.copy(), 1, lr=0.1
+    )
     yield Case("the third step, with the default settings", *under_way(rng, (4,), 3))
     yield Case("a matrix, and other betas", *under_way(rng, (2, 3), 5), lr=0.1, beta1=0.7, beta2=0.95)
     yield Case("gradients as small as eps", *under_way(rng, (4,), 2, size=1e-8), lr=0.1)
+    yield Case(
+        "short memories and a large eps", *under_way(rng, (4,), 3), lr=0.1, beta1=0.4, beta2=0.3, eps=0.5
+    )
+    yield Case("step 5,000", *under_way(rng, (4,), 5000), lr=0.1)
+    yield Case(
+        "no gradient, and a huge one", theta, np.array([0.0, 1e4, -1.0]), zeros, zeros.copy(), 1, lr=0.1
+    )
 
 
 def hidden(rng):
@@ -69,54 +78,70 @@ exercise = Exercise(
             "This is the update on the lecture's slide. Both averages start at zero, so early on they are "
             "too small: see the start-up correction in the prompt.",
             {"m / (1 - beta1**t)": "m", "v / (1 - beta2**t)": "v"},
+            share=0.45,
         ),
         Mistake(
             "corrects only m",
             "The average of the squared gradient starts at zero too, and takes far longer to fill.",
             {"v / (1 - beta2**t)": "v"},
+            share=0.6,
         ),
         Mistake(
             "returns the corrected averages",
             "Your step is right, but the next call would correct the averages a second time. "
             "Which versions should be handed back?",
             {"eps), m, v": "eps), m_hat, v_hat"},
+            share=0.7,
         ),
         Mistake(
             "counts t again",
             "Your correction is that of the next step. The caller has already counted this one.",
             {"**t)": "**(t + 1))"},
+            share=0.8,
         ),
         Mistake(
             "the correction ignores t",
             "Your correction suits the first step only. It should fade as the averages fill up.",
             {"**t)": ")"},
+            share=0.6,
         ),
         Mistake(
             "eps under the square root",
             "Under the root, eps acts like a much larger number and stalls weights with small gradients.",
             {"np.sqrt(v_hat) + eps": "np.sqrt(v_hat + eps)"},
+            share=0.75,
         ),
         Mistake(
             "eps before the correction",
             "Folding the correction into the learning rate rescales eps too. Here eps is added after "
             "correcting.",
             {"+ eps)": "+ eps / np.sqrt(1 - beta2**t))"},
+            share=0.85,
         ),
         Mistake(
             "no square root",
             "`v` is in units of the gradient squared. The step should not depend on the gradient's units.",
             {"np.sqrt(v_hat)": "v_hat"},
+            share=0.55,
         ),
         Mistake(
             "the gradient is not squared",
             "`v` measures the size of the gradients whatever their sign, so it can never be negative.",
             {"grad**2": "grad"},
+            share=0.55,
         ),
-        Mistake("steps uphill", "The gradient points to where the loss rises.", {"theta - lr": "theta + lr"}),
+        Mistake(
+            "steps uphill",
+            "The gradient points to where the loss rises.",
+            {"theta - lr": "theta + lr"},
+            share=0.7,
+        ),
         Mistake(
             "overwrites its input",
-            "An update in place changes the caller's array too, so a saved path would show one point only.",
+            "An update in place, such as `-=` or `*=`, changes the caller's array too, and its old values "
+            "are lost.",
             overwrites,
+            share=0.8,
         ),
     ],
 )

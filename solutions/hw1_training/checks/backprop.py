@@ -20,6 +20,13 @@ def with_a_blank_example(params, X, labels):
 
 
 def public(rng):
+    params = {
+        "W1": np.array([[1.0, -1.0]]),
+        "b1": np.array([1.0, 0.0]),
+        "W2": np.array([[1.0, 0.0], [1.0, 2.0]]),
+        "b2": np.array([0.0, 3.0]),
+    }
+    yield Case("one example, one silent unit, two equal logits", params, np.array([[2.0]]), np.array([0]))
     yield Case("5 examples, 2 inputs, 4 hidden units, 3 classes", *problem(rng, 5, 2, 4, 3))
     yield Case("6 examples, 3 inputs, 5 hidden units, 2 classes", *problem(rng, 6, 3, 5, 2))
     yield Case("a ReLU whose input is exactly 0", *with_a_blank_example(*problem(rng, 4, 2, 5, 3)))
@@ -70,33 +77,39 @@ exercise = Exercise(
             "A hidden unit that was off for an example should get none of its error. If you do test for "
             "this, remember that after the ReLU every silent unit is exactly 0.",
             {"(hidden > 0)": "(hidden >= 0)"},
+            share=0.55,
         ),
         Mistake(
             "active at an input of exactly 0",
             "Only the kink is wrong: see what the prompt says about a ReLU whose input is exactly 0.",
             {"(hidden > 0)": '(X @ params["W1"] + params["b1"] >= 0)'},
+            share=0.85,
         ),
         Mistake(
             "scales by the activity",
             "Error is multiplied by the ReLU's slope, not by its output. What is the slope of an active "
             "unit?",
             {"(hidden > 0)": "hidden"},
+            share=0.55,
         ),
         Mistake(
             "averages twice",
             "The output error already holds the 1/N of the mean, so nothing more needs dividing.",
             {"    hidden_error = (": "    output_error = output_error / len(X)\n    hidden_error = ("},
+            share=0.65,
         ),
         Mistake(
             "averages the biases' errors",
             "Your weights are right. A bias collects its errors over examples in the same way as a weight "
             "does.",
             {".sum(axis=0)": ".mean(axis=0)"},
+            share=0.7,
         ),
         Mistake(
             "the drive in place of the activity",
             "What enters the second layer's weights is the hidden activity after the ReLU.",
             {"hidden.T @": '(X @ params["W1"] + params["b1"]).T @'},
+            share=0.65,
         ),
     ],
 )

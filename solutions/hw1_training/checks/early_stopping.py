@@ -8,13 +8,16 @@ from autograder.checks import Case, Exercise, Mistake, require
 
 
 def public(rng):
-    yield Case("a dip and a rise", [5.0, 3.0, 4.0, 4.5, 6.0, 7.0, 8.0], 2)
+    yield Case("a dip to 3 and a rise, with a patience of 2", [5.0, 3.0, 4.0, 4.5, 6.0, 7.0, 8.0], 2)
     yield Case("the epochs run out after the best one", [5.0, 3.0, 2.0, 2.5, 2.8], 4)
     yield Case("improving to the end", [4.0, 3.0, 2.0, 1.0], 2)
     yield Case("a setback, then a new best", [5.0, 6.0, 4.0, 4.5, 3.0, 3.5, 3.7, 3.9, 1.0], 2)
     yield Case("a tie is no improvement", [5.0, 3.0, 4.0, 3.0, 6.0, 7.0, 8.0], 2)
     yield Case("recovering, but not to the best", [2.0, 6.0, 5.0, 4.0, 3.0, 7.0, 8.0, 9.0], 3)
     yield Case("a NaN is no improvement", [5.0, 3.0, math.nan, 4.0, 6.0, 7.0, 8.0], 2)
+    yield Case("negative scores, and a patience of 1", [-1.0, -3.0, -2.0, -4.0], 1)
+    yield Case("one epoch, with a large score", [20000.0], 2)
+    yield Case("a long patience", [1.0] + [2.0] * 260, 257)
 
 
 def hidden(rng):
@@ -126,6 +129,7 @@ exercise = Exercise(
             "You find the best epoch, but the model ends with the last one's parameters. Put the saved "
             "ones back into it. (Assigning to the name `model` does not change the caller's model.)",
             {RESTORE: "pass"},
+            share=0.45,
         ),
         Mistake(
             "the checkpoint is not a copy",
@@ -133,17 +137,20 @@ exercise = Exercise(
             "full copy: a state dict, even in a new dict, shares its tensors with the model and keeps "
             "changing with it.",
             {"copy.deepcopy(model.state_dict())": "model.state_dict()"},
+            share=0.6,
         ),
         Mistake(
             "restores only after stopping early",
             "A run can also end because the epochs run out. The best checkpoint is wanted then too.",
             {f"break\n    {RESTORE}": f"{RESTORE}\n            break"},
+            share=0.75,
         ),
         Mistake(
             "waits one epoch too long",
             "Count the epochs since the best one at the moment when you stop, and compare with the "
             "prompt's example.",
             {">= patience": "> patience"},
+            share=0.8,
         ),
         Mistake(
             "patience is never renewed",
@@ -152,27 +159,32 @@ exercise = Exercise(
                 "scores, lowest = [], np.inf": "scores, lowest, failures = [], np.inf, 0",
                 "if epoch - best_epoch >=": "failures += epoch > best_epoch\n        if failures >=",
             },
+            share=0.6,
         ),
         Mistake(
             "a tie counts as better",
             "An equal score is no improvement. Accuracies tie often, and the run would linger on a plateau.",
             {"< lowest": "<= lowest"},
+            share=0.8,
         ),
         Mistake(
             "a NaN counts as better",
             "A NaN is no improvement, but your best epoch is one that scored NaN. NumPy's ordinary "
             "search for a minimum picks a NaN over any number.",
             {"scores[-1] < lowest": "np.argmin(scores) == epoch - 1"},
+            share=0.8,
         ),
         Mistake(
             "compares with the previous epoch",
             "Beating the epoch before is not enough: an improvement beats every epoch so far.",
             {"< lowest": "< ([np.inf] + scores)[-2]"},
+            share=0.45,
         ),
         Mistake(
             "counts epochs from 0",
             "The checkpoint is right, but its number is not. Epochs count from 1.",
             {"return best_epoch,": "return best_epoch - 1,"},
+            share=0.8,
         ),
     ],
 )

@@ -9,6 +9,13 @@ def network(rng, n, d, k, c):
 
 
 def public(rng):
+    params = {
+        "W1": np.array([[1.0, 0.0, -1.0], [1.0, -1.0, 1.0]]),
+        "b1": np.array([0.0, 1.0, 1.0]),
+        "W2": np.array([[1.0, 0.0], [2.0, 1.0], [0.0, -1.0]]),
+        "b2": np.array([1.0, 0.0]),
+    }
+    yield Case("one example through whole-number weights", params, np.array([[1.0, 2.0]]))
     yield Case("5 examples, 2 inputs, 4 hidden units, 3 classes", *network(rng, 5, 2, 4, 3))
     yield Case("all sizes equal", *network(rng, 4, 4, 4, 4))
 
@@ -43,26 +50,31 @@ exercise = Exercise(
             "no ReLU",
             "Two linear layers in a row are one linear layer. What makes the hidden layer worth having?",
             {"np.maximum(drive, 0)": "drive"},
+            share=0.35,
         ),
         Mistake(
             "returns the drive",
             "Your logits are right, but the hidden activity that you return is from before the ReLU.",
             {"return hidden,": "return drive,"},
+            share=0.7,
         ),
         Mistake(
             "rectifies the logits",
             "Logits may be negative. Only the hidden layer is rectified.",
             {'hidden @ params["W2"] + params["b2"]': 'np.maximum(hidden @ params["W2"] + params["b2"], 0)'},
+            share=0.6,
         ),
         Mistake(
             "no biases",
             "Each layer has a bias as well as weights.",
             {' + params["b1"]': "", ' + params["b2"]': ""},
+            share=0.5,
         ),
         Mistake(
             "returns probabilities",
             "The loss function applies the softmax itself, so it needs the raw scores.",
             probabilities,
+            share=0.6,
         ),
     ],
 )

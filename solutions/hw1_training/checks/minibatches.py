@@ -4,9 +4,12 @@ from autograder.checks import Case, Exercise, Mistake, require
 
 
 def public(rng):
+    yield Case("10 examples in batches of 4, 4 and 2", 10, 4, 0)
     yield Case("40 examples in batches of 8", 40, 8, 1)
     yield Case("a short last batch", 42, 8, 2)
     yield Case("a batch size larger than the data", 30, 64, 3)
+    yield Case("online: batches of one", 20, 1, 4)
+    yield Case("one example", 1, 4, 5)
 
 
 def hidden(rng):
@@ -43,6 +46,7 @@ def probe(answer, n, batch_size, seed):
 def measure(output, case):
     n, batch_size, _ = case.args
     orders, sizes = output["orders"], "size of each index's batch"
+    require(((orders >= 0) & (orders < n)).all(), "The indices should run from 0 to n - 1.")
     require((np.sort(orders) == np.arange(n)).all(), "Each index from 0 to n - 1 should appear exactly once.")
     require(
         np.array_equal(output[sizes], case.expected[sizes]),
@@ -91,45 +95,54 @@ exercise = Exercise(
             "drops the short batch",
             "When n is not a multiple of the batch size, what becomes of the examples that are left over?",
             {"range(0, n, batch_size)": "range(0, n - batch_size + 1, batch_size)"},
+            share=0.75,
         ),
         Mistake(
             "an empty batch at the end",
             "When the batches come out even, nothing is left over, so there should be no extra batch.",
             {"range(0, n, batch_size)": "range(0, n + 1, batch_size)"},
+            share=0.8,
         ),
         Mistake(
             "no shuffle",
             "The examples come in their stored order. If you do shuffle, check that you cut up the "
             "shuffled array.",
             {"rng.permutation(n)": "np.arange(n)"},
+            share=0.35,
         ),
         Mistake(
-            "draws with replacement",
-            "Independent draws repeat some examples and miss others. An epoch is a reordering of all of "
-            "them.",
+            "repeats some examples",
+            "Some examples come twice and others never, but an epoch is a reordering of all of them. "
+            "Do you draw with replacement, shuffle anew for each batch, or let your slices overlap?",
             {"rng.permutation(n)": "rng.integers(n, size=n)"},
+            share=0.45,
         ),
         Mistake(
             "seeds its own generator",
             "A generator seeded inside the function starts afresh each epoch. Draw from the one you are "
             "given.",
             {"rng.permutation(n)": "np.random.default_rng(0).permutation(n)"},
+            share=0.6,
         ),
         Mistake(
             "ignores rng",
             "Your shuffle comes from somewhere other than `rng`, so the caller's seed cannot repeat a run.",
             {"rng.permutation(n)": "np.random.permutation(n)"},
+            share=0.7,
         ),
         Mistake(
-            "evens out the batches",
-            "Splitting into nearly equal parts shortens several batches. Only the last may be short.",
+            "batches of the wrong size",
+            "When examples are left over, your batches have the wrong sizes. Only the last may be short. "
+            "Do you split into nearly equal parts?",
             equal_parts,
+            share=0.7,
         ),
         Mistake(
             "cuts before shuffling",
             "Neighbouring rows stay together. Shuffle the examples first, and cut them into batches "
             "afterwards.",
             shuffles_only_the_batches,
+            share=0.45,
         ),
     ],
 )

@@ -5,9 +5,11 @@ from autograder.checks import Case, Exercise, Mistake
 
 def public(rng):
     theta, grad = np.array([1.0, -2.0]), np.array([4.0, -1.0])
-    yield Case("the first step", theta, grad, np.zeros(2), 0.5)
+    yield Case("the first step of two weights, from m = 0", theta, grad, np.zeros(2), 0.5)
     yield Case("a gradient that has changed sign", theta, grad, np.array([-1.0, 2.0]), 0.5)
     yield Case("a matrix, and another beta", *rng.normal(size=(3, 2, 3)), 0.2, beta=0.6)
+    yield Case("beta of 0 is plain descent", theta, grad, np.array([3.0, 1.0]), 0.5, beta=0.0)
+    yield Case("coasting without a gradient", theta, np.zeros(2), np.array([3.0, 1.0]), 0.5)
 
 
 def hidden(rng):
@@ -41,28 +43,39 @@ exercise = Exercise(
             "a sum, not an average",
             "This is PyTorch's convention. In an average, the weights of the old and the new add up to one.",
             {"(1 - beta) * grad": "grad"},
+            share=0.6,
         ),
         Mistake(
             "beta on the wrong term",
             "Beta is the share of the past that is kept. A beta near 1 should change the average only a "
             "little.",
             {"beta * m + (1 - beta) * grad": "(1 - beta) * m + beta * grad"},
+            share=0.6,
         ),
         Mistake(
             "steps with the old average",
             "Your step does not feel the present gradient. Which comes first: the new average, or the step?",
             {"lr * average": "lr * m"},
+            share=0.6,
         ),
         Mistake(
             "steps with the raw gradient",
             "Your average is right, but the step does not use it.",
             {"lr * average": "lr * grad"},
+            share=0.4,
         ),
-        Mistake("steps uphill", "The gradient points to where the loss rises.", {"theta - lr": "theta + lr"}),
+        Mistake(
+            "steps uphill",
+            "The gradient points to where the loss rises.",
+            {"theta - lr": "theta + lr"},
+            share=0.65,
+        ),
         Mistake(
             "overwrites its input",
-            "An update in place changes the caller's array too, so a saved path would show one point only.",
+            "An update in place, such as `-=` or `*=`, changes the caller's array too, and its old values "
+            "are lost.",
             overwrites,
+            share=0.8,
         ),
     ],
 )

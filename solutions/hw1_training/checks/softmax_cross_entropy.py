@@ -10,6 +10,7 @@ def batch(rng, n, n_classes):
 
 
 def public(rng):
+    yield Case("one example, with four equal logits", np.zeros((1, 4)), np.array([1]))
     yield Case("two examples, three classes", np.array([[2.0, 0.0, -1.0], [0.5, 1.5, 0.0]]), np.array([0, 2]))
     yield Case("as many examples as classes", *batch(rng, 4, 4))
     yield Case("logits in the thousands", np.array([[1000.0, 1001.0], [-2000.0, -2002.0]]), np.array([0, 1]))
@@ -106,12 +107,14 @@ exercise = Exercise(
             "Large logits overflow, and very negative ones all round to zero. Shift each example's logits "
             "by a number of its own before you exponentiate.",
             no_shift,
+            share=0.55,
         ),
         Mistake(
             "one shift for the whole batch",
             "An example whose logits are far below the batch's largest rounds to all zeros. Each example "
             "needs a shift of its own.",
             {"logits.max(axis=1, keepdims=True)": "logits.max()"},
+            share=0.7,
         ),
         # The same slip gives an infinite loss, not NaN, when the true class is picked by its index.
         Mistake(
@@ -119,43 +122,51 @@ exercise = Exercise(
             "You shift by the largest logit of the whole batch. An example far below it sums to zero, "
             "whose log is infinite. Each example needs a shift of its own.",
             batch_maximum,
+            share=0.7,
         ),
         Mistake(
             "the log of a probability of zero",
             "The true class's probability has rounded to 0. The log of a ratio is a difference of logs, "
             "and one of those logs undoes an exponential.",
             log_of_p,
+            share=0.75,
         ),
         Mistake(
-            "pads the probability",
-            "A small number added to p caps the loss, so a very wrong answer costs too little. "
+            "pads or clips the probability",
+            "Padding or clipping p caps the loss, so a very wrong answer costs too little. "
             "Find the log without forming p.",
             {"(is_true * log_p)": "(is_true * np.log(np.exp(log_p) + 1e-12))"},
+            share=0.7,
         ),
         Mistake(
             "sums the loss",
             "Your loss grows with the size of the batch. It should be the loss of an average example.",
             {"log_p).sum() / len(labels)": "log_p).sum()"},
+            share=0.7,
         ),
         Mistake(
             "the gradient of the sum",
             "The loss is a mean, so each example has only its share in the gradient.",
             {"is_true) / len(labels)": "is_true)"},
+            share=0.7,
         ),
         Mistake(
             "softmax across examples",
             "Probabilities should add up to one over the classes of each example. Which axis is that?",
             {"axis=1": "axis=0"},
+            share=0.65,
         ),
         Mistake(
             "the gradient's sign",
             "Raising the true class's logit lowers the loss, so its gradient should be negative.",
             {"np.exp(log_p) - is_true": "is_true - np.exp(log_p)"},
+            share=0.65,
         ),
         Mistake(
             "overwrites its input",
             "Shifting the logits in place changes the caller's array too.",
             overwrites,
+            share=0.8,
         ),
     ],
 )

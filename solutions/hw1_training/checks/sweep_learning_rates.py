@@ -9,12 +9,18 @@ OVERFLOWS, HAS_A_BUG = "raises FloatingPointError", "raises KeyError"
 
 
 def public(rng):
-    yield Case("every run is stable", [0.001, 0.01, 0.1], [[2.0, 1.9], [1.5, 0.7], [1.0, 0.9]])
+    yield Case(
+        "three stable runs, which end at 1.9, 0.7 and 0.9",
+        [0.001, 0.01, 0.1],
+        [[2.0, 1.9], [1.5, 0.7], [1.0, 0.9]],
+    )
     yield Case("a run that dips and rises", [0.01, 0.1], [[1.5, 0.9, 0.6], [0.8, 0.2, 1.4]])
     yield Case("a run that ends in NaN", [3.0, 0.1, 0.001], [[9.0, NAN], [1.0, 0.4], [2.0, 1.8]])
     yield Case("a run that raises FloatingPointError", [0.01, 5.0, 0.1], [[1.2], OVERFLOWS, [0.5]])
     yield Case("infinite on the way", [1.0, 0.1], [[2.0, INF, 0.1], [1.0, 0.8, 0.7]])
+    yield Case("NaN on the way, and minus infinity", [1.0, 3.0, 0.1], [[NAN, 0.1], [2.0, -INF], [1.0, 0.7]])
     yield Case("every run diverges", [10.0, 100.0], [[5.0, INF], [INF, INF]])
+    yield Case("one rate and one epoch", [0.1], [[1.5]])
     yield Case("a bug in run is not divergence", [0.1, 1.0], [[0.5], HAS_A_BUG])
 
 
@@ -94,43 +100,57 @@ exercise = Exercise(
             "NaN is neither above nor below any number, and a search for the minimum can pick it. "
             "Look for diverged runs before you compare.",
             {"curve[-1] if np.isfinite(curve).all() else np.inf": "curve[-1]"},
+            share=0.5,
         ),
         Mistake(
-            "looks for NaN by equality",
-            "You catch infinity but miss NaN. A NaN is not equal even to itself, so `==` and `in` cannot "
-            "be trusted to find one. NumPy has tests made for this.",
+            "misses NaN",
+            "You catch infinity but miss NaN. It is not infinite, and not equal even to itself, so `==` and "
+            "`in` cannot be trusted to find one. NumPy has tests made for this.",
             {"np.isfinite(curve).all()": "not (np.nan in curve or np.inf in curve)"},
+            share=0.7,
+        ),
+        Mistake(
+            "tests for infinity only",
+            "You catch infinity of either sign, but a run with a NaN has diverged too.",
+            {"np.isfinite(curve).all()": "not np.isinf(curve).any()"},
+            share=0.7,
         ),
         Mistake(
             "looks only at the last loss",
             "A run has diverged if any of its losses is not finite, even when a later one looks fine.",
             {"np.isfinite(curve).all()": "np.isfinite(curve[-1])"},
+            share=0.8,
         ),
         Mistake(
             "scores the lowest loss",
             "A run that dips and then climbs is judged by where it ends.",
             {"curve[-1] if": "min(curve) if"},
+            share=0.6,
         ),
         Mistake(
             "dies with the run",
             "One run's FloatingPointError ends your whole sweep. Catch it, and go on to the next rate.",
             {"curve = [np.inf]": "raise"},
+            share=0.6,
         ),
         Mistake(
             "catches every error",
             "Catching everything makes a typo in the training code look like divergence. Name the error "
             "you expect.",
             {"except FloatingPointError": "except Exception"},
+            share=0.8,
         ),
         Mistake(
             "picks a diverged run",
             "When every run has diverged, no rate deserves to be called the best.",
             {"return None, finals": "pass"},
+            share=0.8,
         ),
         Mistake(
             "returns the position",
             "You return where the best rate is in the list, not the rate itself.",
             {"rates[np.argmin(finals)]": "np.argmin(finals)"},
+            share=0.7,
         ),
     ],
 )

@@ -13,9 +13,13 @@ def problem(rng, n, batch_size, n_classes=3):
 
 
 def public(rng):
+    weights = [np.zeros((1, 1)), np.zeros(1), np.array([[1.0], [-1.0]]), np.zeros(2)]
+    yield Case(
+        "one example, one tanh unit, one step at rate 0.2", weights, np.array([[2.0]]), np.array([0]), 1
+    )
     yield Case("one batch", *problem(rng, 6, 6))
     yield Case("three equal batches", *problem(rng, 12, 4))
-    yield Case("two epochs", *problem(rng, 8, 4), epochs=2)
+    yield Case("two epochs with momentum", *problem(rng, 8, 4), epochs=2, momentum=0.5)
     yield Case("a short last batch", *problem(rng, 10, 4))
     yield Case("a model left in evaluation mode", *problem(rng, 5, 5), training=False)
 
@@ -30,8 +34,9 @@ def hidden(rng):
 
 
 def probe(answer, weights, inputs, labels, batch_size, epochs=1, momentum=0.0, training=True):
+    (width, n_inputs), n_classes = weights[0].shape, len(weights[-1])
     # Tanh has no kink at which rounding could send two right answers different ways.
-    model = nn.Sequential(nn.Linear(4, 5), nn.Tanh(), nn.Linear(5, len(weights[-1]))).train(training)
+    model = nn.Sequential(nn.Linear(n_inputs, width), nn.Tanh(), nn.Linear(width, n_classes)).train(training)
     model.load_state_dict(dict(zip(model.state_dict(), map(torch.tensor, weights))))
     modes = []
     model[0].register_forward_pre_hook(lambda layer, _: modes.append(layer.training))
@@ -71,42 +76,50 @@ exercise = Exercise(
             "The gradients are never cleared, so each step also repeats those of all earlier batches. "
             "PyTorch adds to a stored gradient; it does not replace it.",
             {"optimizer.zero_grad()": "pass"},
+            share=0.5,
         ),
         Mistake(
             "zero_grad once per epoch",
             "The gradients are cleared once, and then pile up from batch to batch. Each step needs a "
             "clean start.",
             {"optimizer.zero_grad()": "pass", "model.train()": "model.train().zero_grad()"},
+            share=0.55,
         ),
         Mistake(
             "the weights never change",
             "A step needs gradients: they must be computed, then used, and not cleared between the two.",
             {"optimizer.step()": "pass"},
+            share=0.35,
         ),
         Mistake(
             "stays in evaluation mode",
             "Validation leaves a model in evaluation mode, which switches off dropout. Switch it back first.",
             {"model.train()": "pass"},
+            share=0.8,
         ),
         Mistake(
             "averages over batches",
             "The training is right, but in your mean a short batch counts as much as a full one.",
             {" * len(labels)": "", "count += len(labels)": "count += 1"},
+            share=0.8,
         ),
         Mistake(
             "adds up batch means",
             "Each batch's loss is already a mean. What does it take to turn it back into that batch's total?",
             {" * len(labels)": ""},
+            share=0.65,
         ),
         Mistake(
             "returns the last batch's loss",
             "The training is right, but the loss that you return is that of one batch, not of the epoch.",
             {"return total / count": "return loss.item()"},
+            share=0.6,
         ),
         Mistake(
             "softmax twice",
             "PyTorch's cross-entropy applies the softmax itself, so it needs the raw logits.",
             {"model(inputs)": "model(inputs).softmax(dim=1)"},
+            share=0.6,
         ),
     ],
 )
