@@ -13,6 +13,7 @@ def public(rng):
     predictions = np.array([[1.0, 4.0, 0.0], [3.0, 8.0, 0.0]])
     yield Case("two fits at three inputs", predictions, np.array([1.0, 6.0, 2.0]))
     yield Case("as many fits as inputs", *fits(rng, 5, 5))
+    yield Case("one fit", predictions[:1], np.array([2.0, 1.0, 2.0]))
 
 
 def hidden(rng):
@@ -39,33 +40,39 @@ exercise = Exercise(
             "the error of each fit as the bias",
             "Your bias² includes the variance. Bias is the error of one curve, the average of all the fits.",
             {"(truth - average_fit)": "(truth - predictions)"},
+            share=0.45,
         ),
         Mistake(
             "averaging over inputs before squaring",
             "A fit that is too high at one input and too low at another is biased at both. "
             "Do not let them cancel.",
             {"np.mean((truth - average_fit) ** 2)": "np.mean(truth - average_fit) ** 2"},
+            share=0.55,
         ),
         Mistake(
             "variance along the curve",
             "You measured how one curve varies from input to input. "
             "Variance is how the fits differ at one input.",
             {"var(axis=0)": "var(axis=1)"},
+            share=0.65,
         ),
         Mistake(
             "variance of all the numbers",
             "Your variance includes the curve's own ups and downs. Find it at each input separately.",
             {"var(axis=0)": "var()"},
+            share=0.5,
         ),
         Mistake(
             "dividing by one less",
             "The parts add up to the error only if the variance is a plain mean over the fits.",
             {"var(axis=0)": "var(axis=0, ddof=1)"},
+            share=0.8,
         ),
         Mistake(
             "standard deviation for variance",
             "Both parts are squared errors, but your second one is in the units of y.",
             {"var(axis=0)": "std(axis=0)"},
+            share=0.65,
         ),
     ],
 )

@@ -61,9 +61,11 @@ def skewed(rng, n):
 
 
 def public(rng):
+    yield interval_case("2 of 3 images right", np.array([True, True, False]), [5])
     yield interval_case("19 of 20 images right", np.arange(20) != 7, [0])
     yield interval_case("reaction times", skewed(rng, 16), [1])
     yield interval_case("an 80% interval", skewed(rng, 14), [2], level=0.8)
+    yield interval_case("a 40% interval of negative values", -skewed(rng, 12), [6], level=0.4)
     yield interval_case("the same seed twice, then another", skewed(rng, 10), [3, 3, 4])
 
 
@@ -100,48 +102,57 @@ exercise = Exercise(
     alternatives=[by_counts, one_at_a_time],
     mistakes=[
         Mistake(
-            "every resample has the same mean",
-            "Without replacement, a resample is only a reordering. Values must be able to repeat, "
-            "and each resample needs draws of its own.",
+            "an interval with no width",
+            "Your two ends are equal. Do your resamples differ in their means? Without replacement, a "
+            "resample is only a reordering. Values must be able to repeat, and each resample needs draws "
+            "of its own.",
             {DRAW: "rng.permuted(np.tile(values, (n_resamples, 1)), axis=1)"},
+            share=0.35,
         ),
         Mistake(
             "the whole remainder in each tail",
             "A 95% interval leaves out 5% in all, and it has two tails to share that between.",
             {"(1 - level) / 2": "1 - level"},
+            share=0.6,
         ),
         Mistake(
             "fractions given to percentile",
             "Both ends are in the lower tail. "
             "`np.percentile` counts from 0 to 100, and `np.quantile` from 0 to 1.",
             {"np.quantile": "np.percentile"},
+            share=0.7,
         ),
         Mistake(
             "quantiles of the values",
             "This is how much single values vary. The interval is about how much their mean varies.",
             {".mean(axis=1)": ".astype(float)"},
+            share=0.35,
         ),
         Mistake(
-            "each mean taken over too many values",
-            "Each mean should be of one resample, with as many values as the data. "
+            "an interval that is far too narrow",
+            "Is each mean that of one resample, with as many values as the data? "
             "Check your sizes and your axis.",
             {"axis=1": "axis=0"},
+            share=0.6,
         ),
         Mistake(
             "level ignored",
             "Your tails are fixed at 2.5%. Work them out from `level`.",
             {"(1 - level) / 2": "0.025"},
+            share=0.75,
         ),
         Mistake(
             "randomness from elsewhere",
             "Nobody could repeat your interval. "
             "Draw from the `rng` that you are given, not from `np.random`.",
             {"rng.choice": "np.random.choice"},
+            share=0.7,
         ),
         Mistake(
             "draws that ignore the seed",
             "Your interval does not depend on `rng`. Leave the seed to the caller, and resample with it.",
             {"rng.choice": "np.random.default_rng(0).choice"},
+            share=0.65,
         ),
     ],
 )

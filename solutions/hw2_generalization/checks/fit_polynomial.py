@@ -15,6 +15,7 @@ def public(rng):
     yield Case("points on the line y = 1 + 2x", x, 1 + 2 * x, 1)
     yield Case("a cubic through noisy points", *points(rng, 12), 3)
     yield Case("degree 0", *points(rng, 5), 0)
+    yield Case("a parabola through three points", x[:3], np.array([1.0, 0.0, 3.0]), 2)
 
 
 def hidden(rng):
@@ -46,22 +47,26 @@ exercise = Exercise(
             "highest power first",
             "The coefficients are right, but in reverse order. Which power of x is in your first column?",
             {"np.arange(degree + 1)": "np.arange(degree, -1, -1)"},
+            share=0.75,
         ),
         Mistake(
             "one coefficient too few",
             "Count the terms: a line has degree 1 and two coefficients. "
             "You need both the constant and the top power.",
             {"np.arange(degree + 1)": "np.arange(degree)"},
+            share=0.7,
         ),
         Mistake(
             "all of lstsq's result returned",
             "`lstsq` returns four things, and only one of them is the solution.",
             {"y)[0]": "y)"},
+            share=0.7,
         ),
         Mistake(
             "solving exactly",
             "With more points than coefficients, no curve passes through them all. Ask for the closest one.",
             {"np.linalg.lstsq(powers, y)[0]": "np.linalg.solve(powers, y)"},
+            share=0.45,
         ),
     ],
 )

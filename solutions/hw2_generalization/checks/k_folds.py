@@ -44,13 +44,17 @@ def measure(calls, case):
             np.ptp(validation.sum(axis=1)) <= 1, "The validation sets differ in size by more than one row."
         )
         regular = all(len(set(np.diff(np.flatnonzero(part)))) == 1 for part in validation)
-        require(k == n or not regular, "The validation sets follow the order of the rows.")
+        # A few rows could be dealt regularly by chance.
+        require(k == n or n < 20 or not regular, "The validation sets follow the order of the rows.")
     require_seeded(calls, seeds, "folds")
 
 
 def public(rng):
+    yield Case("10 rows in folds of 3, 3, 2 and 2", n=10, k=4, seeds=[4])
     yield Case("30 rows in 3 folds", n=30, k=3, seeds=[0])
     yield Case("33 rows in 5 folds", n=33, k=5, seeds=[1])
+    yield Case("two folds of an odd number of rows", n=37, k=2, seeds=[5])
+    yield Case("leave one out", n=10, k=10, seeds=[6])
     yield Case("the same seed twice, then another", n=32, k=4, seeds=[2, 2, 3])
 
 
@@ -91,46 +95,58 @@ exercise = Exercise(
             "If the rows are stored by category, a fold could hold out a whole category. "
             "Mix them before you cut.",
             {"rng.permutation(n)": "np.arange(n)"},
+            share=0.45,
         ),
         Mistake(
             "leftover rows dropped",
             "When k does not divide n, equal parts leave some rows over. Each of those needs a fold too.",
             {SPLIT: "shuffled[: n // k * k].reshape(k, -1)"},
+            share=0.7,
         ),
         Mistake(
-            "leftover rows all in one fold",
-            "One fold takes all the rows that are left over. Share them out, one to a fold.",
+            "uneven folds",
+            "When k does not divide n, your parts differ by more than one row. "
+            "Share out the rows that are left over, one to a fold.",
             {SPLIT: "np.split(shuffled, n // k * np.arange(1, k))"},
+            share=0.75,
         ),
         Mistake(
-            "a new shuffle for each fold",
-            "These are k unrelated splits. All the folds must be cut from one and the same ordering.",
+            "validation sets that overlap",
+            "All the folds must be cut from one and the same ordering, each from a stretch of its own. "
+            "Do you shuffle anew for each fold, or do your slices overlap?",
             {SPLIT: "[np.array_split(rng.permutation(n), k)[fold] for fold in range(k)]"},
+            share=0.4,
         ),
         Mistake(
             "training on every row",
             "A fold's validation rows must be new to its model. Take them out of its training set.",
             {"np.setdiff1d(shuffled, part)": "shuffled"},
+            share=0.35,
         ),
         Mistake(
-            "positions confused with row numbers",
-            "After a shuffle, row 7 is no longer at position 7. Do you remove rows by value or by position?",
+            "validation rows left in training",
+            "A fold trains on rows that it also validates on. Do you remove rows by value or by position? "
+            "After a shuffle, row 7 is no longer at position 7.",
             {"np.setdiff1d": "np.delete"},
+            share=0.6,
         ),
         Mistake(
             "train and validation swapped",
             "Each fold trains on the small part. Compare the order of your pairs with the docstring's.",
             {"(np.setdiff1d(shuffled, part), part)": "(part, np.setdiff1d(shuffled, part))"},
+            share=0.75,
         ),
         Mistake(
             "randomness from elsewhere",
             "Nobody could repeat your folds. Draw from the `rng` that you are given, not from `np.random`.",
             {"rng.permutation": "np.random.permutation"},
+            share=0.7,
         ),
         Mistake(
             "a seed of its own",
             "Every call gives the same folds. Leave the seed to the caller, and draw from `rng`.",
             {"rng.permutation": "np.random.default_rng(0).permutation"},
+            share=0.65,
         ),
     ],
 )

@@ -26,6 +26,7 @@ def pair_case(title, pair, seeds, **options):
         backwards=allowed_ends(-lead, step, tail),
         unsigned=allowed_ends(np.abs(lead), step, tail),
         usual=allowed_ends(lead, step, 0.025),
+        unpaired_widening=float(np.sqrt(pair.var(axis=1).sum() / lead.var())),
     )
 
 
@@ -46,7 +47,10 @@ def measure(output, case):
         require(not matches("backwards"), "This is the interval of mean(b) - mean(a).")
         require(not matches("unsigned"), "This interval counts every difference as positive.")
         require(not matches("usual"), "This is the 95% interval, but `level` asks for another.")
-        require(high - low < 1.4 * (due_high - due_low), "The interval is far too wide.")
+        width = (high - low) / (due_high - due_low)
+        unpaired = low < due_low and high > due_high and 0.65 < width / case.facts["unpaired_widening"] < 1.4
+        require(not unpaired, "The interval is as wide as if `a` and `b` came from different images.")
+        require(width < 1.4, "The interval is far too wide.")
         require(False, f"The interval is {low:.3f} to {high:.3f}, not about {due_low:.3f} to {due_high:.3f}.")
     require_seeded([(low, high), *output["later_calls"]], case.kwargs["seeds"], "intervals")
 
@@ -64,9 +68,11 @@ def losses(rng, n, lead):
 
 
 def public(rng):
+    yield pair_case("two images: 1 and 5 against 2 and 3", 10_000 * np.array([[1, 5], [2, 3]]), [5])
     yield pair_case("right or wrong, as booleans", right_or_wrong(rng, 5, 2), [0])
     yield pair_case("two models' losses", losses(rng, 15, 1000), [1])
-    yield pair_case("an 80% interval", losses(rng, 12, 1000), [2], level=0.8)
+    yield pair_case("b is larger, at 80%", losses(rng, 12, -1000), [2], level=0.8)
+    yield pair_case("the same seed twice, then another", losses(rng, 10, 1000), [3, 3, 4])
 
 
 def hidden(rng):
@@ -113,32 +119,38 @@ exercise = Exercise(
             "Hard images are hard for both, and that cancels only if a[i] stays with b[i]. "
             "One draw of positions must serve both arrays.",
             resampled_separately,
+            share=0.35,
         ),
         Mistake(
             "b minus a",
             "The interval should be positive when `a` is the larger.",
             {LEAD: "b.astype(float) - a"},
+            share=0.7,
         ),
         Mistake(
             "subtracting booleans",
             "NumPy will not subtract booleans. Ignore its advice to use `^`, which loses the sign: "
             "make them numbers.",
             {LEAD: "a - b"},
+            share=0.75,
         ),
         Mistake(
             "exclusive or",
             "`^` says that the two differ, but not which was right. A difference can be -1, 0 or 1.",
             {LEAD: "a ^ b"},
+            share=0.4,
         ),
         Mistake(
             "the sign dropped",
             "An image on which `b` does better must count against `a`. Keep the sign of each difference.",
             {LEAD: f"np.abs({LEAD})"},
+            share=0.5,
         ),
         Mistake(
             "level ignored",
             "You get a 95% interval whatever `level` is. Follow that argument through your code.",
             {"rng, level)": "rng)"},
+            share=0.75,
         ),
     ],
 )

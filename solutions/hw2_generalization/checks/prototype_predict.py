@@ -21,7 +21,7 @@ def public(rng):
     examples = np.array([[0.0, 1.0], [6.0, 1.0], [4.0, 1.0], [8.0, 1.0]])
     queries = np.array([[1.0, 1.0], [4.8, 2.0], [7.0, 0.0]])
     yield Case("prototypes at (2, 1) and (7, 1)", examples, np.array([7, 3, 7, 3]), queries)
-    yield Case("three named classes", *episode(rng, ["pug", "bear", "car"], [5, 3, 2], 4))
+    yield Case("three named classes, one seen once", *episode(rng, ["pug", "bear", "car"], [5, 3, 1], 4))
     yield Case("labels 0 to 3", *episode(rng, [0, 1, 2, 3], [3, 6, 4, 2], 3))
 
 
@@ -57,33 +57,41 @@ exercise = Exercise(
             "the nearest example",
             "You compare each query with single examples. Each class should be summed up by one point first.",
             nearest_example,
+            share=0.35,
         ),
         Mistake(
             "positions in place of labels",
             "You return where the nearest prototype is in your list. Which label does that place stand for?",
             {"classes[distances.argmin(axis=1)]": "distances.argmin(axis=1)"},
+            share=0.7,
         ),
         Mistake(
             "a position looked up in the examples' labels",
             "Your index counts prototypes, but `labels` has one entry for each example.",
             {"classes[distances": "labels[distances"},
+            share=0.65,
         ),
-        Mistake("the farthest prototype", "A good match is a small distance.", {"argmin": "argmax"}),
+        Mistake(
+            "the farthest prototype", "A good match is a small distance.", {"argmin": "argmax"}, share=0.65
+        ),
         Mistake(
             "a dot product for a distance",
             "A dot product favours long prototypes, wherever the query is. "
             "Measure how far apart the points are.",
             {DISTANCES: "-queries @ prototypes.T"},
+            share=0.5,
         ),
         Mistake(
             "city-block distance",
             "You add up absolute differences. Euclidean distance is measured along the straight line.",
             {"prototypes, axis=2": "prototypes, ord=1, axis=2"},
+            share=0.6,
         ),
         Mistake(
             "one number for a prototype",
             "A prototype is a point, with a value for each feature. Average over the examples only.",
             {".mean(axis=0)": ".mean(keepdims=True)[0]"},
+            share=0.6,
         ),
     ],
 )

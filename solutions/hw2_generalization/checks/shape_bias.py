@@ -18,6 +18,8 @@ def public(rng):
     yield Case("three answers by shape, one by texture", *trials(rng, 3, 1))
     yield Case("answers that name neither", *trials(rng, 2, 5, neither=3))
     yield Case("images with no conflict", *trials(rng, 4, 1, no_conflict=3))
+    yield Case("never the shape", *trials(rng, 0, 3, neither=1))
+    yield Case("always the shape", *trials(rng, 3, 0))
     yield Case("no trial remains", *trials(rng, 0, 0, neither=2, no_conflict=2))
 
 
@@ -29,6 +31,7 @@ def hidden(rng):
     yield Case("every kind of trial", *trials(rng, many, few, neither=some, no_conflict=few))
     yield Case("never the shape", *trials(rng, 0, few, neither=some, no_conflict=3))
     yield Case("no trial remains", *trials(rng, 0, 0, neither=few, no_conflict=some))
+    yield Case("always the shape", *trials(rng, some, 0, neither=few, no_conflict=3))
 
 
 def trial_by_trial(shapes, textures, responses):
@@ -59,26 +62,31 @@ exercise = Exercise(
             "trials with no conflict counted as shape",
             "A cat with a cat's fur, called a cat, does not show which cue was used. Leave such trials out.",
             conflict_not_checked,
+            share=0.6,
         ),
         Mistake(
             "trials with no conflict counted for both cues",
             "When shape and texture agree, one answer lands in both of your counts. It belongs in neither.",
             {"conflict & ": ""},
+            share=0.6,
         ),
         Mistake(
             "other answers counted against shape",
             "An answer that names neither cue is no vote for texture. What should the denominator count?",
             {"by_shape + by_texture": "conflict.sum()"},
+            share=0.55,
         ),
         Mistake(
             "texture bias",
             "This is the share of the other cue. Always naming the shape should give 1.",
             {"float(by_shape": "float(by_texture"},
+            share=0.65,
         ),
         Mistake(
             "zero when no trial remains",
             "A bias of 0 means that texture always won. With no trial to go by, the bias is undefined.",
             {"else np.nan": "else 0.0"},
+            share=0.85,
         ),
     ],
 )

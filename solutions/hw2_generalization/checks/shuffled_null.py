@@ -34,6 +34,8 @@ def measure(calls, case):
     seeds, true = case.kwargs["seeds"], np.unique(case.kwargs["labels"], return_inverse=True)[1]
     for shuffles in calls:
         require((np.sort(shuffles) == np.sort(true)).all(), "A shuffle changed how often each label occurs.")
+        if len(shuffles) < 5:  # a few shuffles of a few labels can coincide by chance
+            continue
         require((shuffles != true).any(), "Every score is that of the true labels.")
         counts = np.unique(shuffles, axis=0, return_counts=True)[1]
         require(len(counts) > 1, "Every score is that of one and the same shuffle.")
@@ -50,10 +52,13 @@ def measure(calls, case):
 
 
 def public(rng):
+    yield Case("four shuffles of 0, 0, 1, 1, 2, 2", labels=np.repeat([0, 1, 2], 2), n_shuffles=4, seeds=[4])
     labels = np.repeat([0, 1], [28, 22])
-    yield Case("two classes", labels=labels, n_shuffles=10, seeds=[0])
+    yield Case("two classes, as booleans", labels=labels == 1, n_shuffles=10, seeds=[0])
     yield Case("names as labels", labels=np.repeat(["car", "face", "fruit"], 12), n_shuffles=6, seeds=[1])
     yield Case("the same seed twice, then another", labels=labels, n_shuffles=5, seeds=[2, 2, 3])
+    few = np.array([3, 5, 8])
+    yield Case("every order is as likely", labels=few, n_shuffles=300, seeds=[5]).knowing(every_order=True)
 
 
 def hidden(rng):
@@ -98,39 +103,46 @@ exercise = Exercise(
             "`rng.shuffle` reorders the array itself, so the true labels are lost for every later analysis. "
             "A slice such as `labels[:]` is not a copy: it shares the array's values.",
             {SHUFFLE: "(rng.shuffle(labels), labels)[1]"},
+            share=0.8,
         ),
         Mistake(
             "the result of shuffle used",
             "`rng.shuffle` works in place and returns nothing. You need the reordered labels themselves.",
             {SHUFFLE: "rng.shuffle(labels.copy())"},
+            share=0.6,
         ),
         Mistake(
             "labels drawn with replacement",
             "Drawing labels afresh changes the sizes of the classes. "
             "A shuffle only moves the ones that are there.",
             {SHUFFLE: "rng.choice(labels, len(labels))"},
+            share=0.5,
         ),
         Mistake(
             "the shuffle never used",
             "`score` gets the labels in their true order. Do you keep the shuffled array, and pass that one?",
             {SHUFFLE: "labels"},
+            share=0.2,
         ),
         Mistake(
             "one shuffle for all",
             "A null distribution needs a new order each time. "
             "Do you shuffle outside the loop, or seed inside it?",
             {f"return np.array([score({SHUFFLE})": f"mixed = {SHUFFLE}\n    return np.array([score(mixed)"},
+            share=0.35,
         ),
         Mistake(
             "randomness from elsewhere",
             "Nobody could repeat your shuffles. "
             "Draw from the `rng` that you are given, not from `np.random`.",
             {"rng.permutation": "np.random.permutation"},
+            share=0.7,
         ),
         Mistake(
             "a seed of its own",
             "Every call gives the same shuffles. Leave the seed to the caller, and draw from `rng`.",
             {"return np.array(": "rng = np.random.default_rng(0)\n    return np.array("},
+            share=0.65,
         ),
     ],
 )

@@ -4,7 +4,7 @@ from autograder.checks import Case, Exercise, Mistake, require
 from cpsy_check.probes.randomness import require_seeded
 
 
-def probe(answer, n, n_validation, n_test, seeds):
+def probe(answer, n, n_validation, n_test, seeds, tallied_seeds=0):
     splits = [answer(n, n_validation, n_test, np.random.default_rng(seed)) for seed in seeds]
     for split in splits:
         require(
@@ -14,7 +14,11 @@ def probe(answer, n, n_validation, n_test, seeds):
     train, validation, test = splits[0]
     for part, size in ((validation, n_validation), (test, n_test)):
         require(size or part is None or not np.size(part), "A part that should be empty has rows in it.")
-    return {"train": train, "validation": validation, "test": test, "later_calls": splits[1:]}
+    output = {"train": train, "validation": validation, "test": test, "later_calls": splits[1:]}
+    if tallied_seeds:  # only as counts, which keeps the public checks small
+        more = [answer(n, n_validation, n_test, np.random.default_rng(seed)) for seed in range(tallied_seeds)]
+        output["times_in_part"] = np.sum([[np.isin(np.arange(n), part) for part in s] for s in more], axis=0)
+    return output
 
 
 def measure(output, case):
@@ -27,23 +31,26 @@ def measure(output, case):
         require(all(len(set(part)) == len(part) for part in parts), "A part holds the same row twice.")
         require(len(set(rows)) == n, "Some rows are in two parts, and others in none.")
         place[parts[1]], place[parts[2]] = 1, 2
-        require(np.count_nonzero(np.diff(place)) > 2, "Each part is a block of neighbouring rows.")
+        if n >= 20:  # fewer rows could fall into blocks by chance
+            require(np.count_nonzero(np.diff(place)) > 2, "Each part is a block of neighbouring rows.")
     require_seeded(places, seeds, "splits")
-    if len(seeds) >= 100:
-        for part in range(3):
-            counts = (places == part).sum(axis=0)
+    if len(seeds) >= 100 or "times_in_part" in output:
+        for counts in output.get("times_in_part", [(places == part).sum(axis=0) for part in range(3)]):
             fair = np.abs(counts - counts.mean()) <= 7 * np.sqrt(counts.mean())
             require(fair.all(), "Over many seeds, some rows land in a part far more often than others.")
 
 
-def split(title, n, n_validation, n_test, seeds):
-    return Case(title, n=int(n), n_validation=int(n_validation), n_test=int(n_test), seeds=seeds)
+def split(title, n, n_validation, n_test, seeds, **options):
+    return Case(title, n=int(n), n_validation=int(n_validation), n_test=int(n_test), seeds=seeds, **options)
 
 
 def public(rng):
+    yield split("12 rows: 9 for training, 1 for validation, 2 for test", 12, 1, 2, [5])
     yield split("40 rows: 8 for validation, 12 for test", 40, 8, 12, [0])
     yield split("no test rows", 40, 15, 0, [1])
+    yield split("no validation rows", 40, 0, 15, [6])
     yield split("the same seed twice, then another", 40, 8, 12, [2, 2, 3])
+    yield split("every row has the same chances", 40, 12, 15, [4], tallied_seeds=250)
 
 
 def hidden(rng):
@@ -89,38 +96,45 @@ exercise = Exercise(
             "If the rows are stored by category, your test set holds categories that training never saw. "
             "Mix the rows first, and check that you use the mixed ones.",
             {"rng.permutation(n)": "np.arange(n)"},
+            share=0.35,
         ),
         Mistake(
             "drawing with replacement",
             "A row can be drawn only once. `rng.choice` and `rng.integers` both repeat values by default.",
             {"rng.permutation(n)": "rng.choice(n, n)"},
+            share=0.4,
         ),
         Mistake(
-            "a separate draw for each part",
-            "Each part is drawn from all the rows, so test rows also get trained on. "
-            "A row that is taken is gone.",
+            "parts that overlap",
+            "Some rows are in two parts, but a row that is taken is gone. "
+            "Do you draw each part from all the rows, or do your slices overlap?",
             three_separate_draws,
+            share=0.4,
         ),
         Mistake(
             "slicing from minus zero",
             "Try your slices with a size of 0. "
             "Since -0 is 0, a slice that counts from the end takes everything.",
             {VALIDATION: "order[n_train:-n_test]", TEST: "order[-n_test:]"},
+            share=0.8,
         ),
         Mistake(
             "validation and test swapped",
             "The sizes are right but in the wrong places. Compare your order with the docstring's.",
             {f"{VALIDATION}, {TEST}": f"{TEST}, {VALIDATION}"},
+            share=0.75,
         ),
         Mistake(
             "randomness from elsewhere",
             "Nobody could repeat your split. Draw from the `rng` that you are given, not from `np.random`.",
             {"rng.permutation": "np.random.permutation"},
+            share=0.7,
         ),
         Mistake(
             "a seed of its own",
             "Every call gives the same split. Leave the seed to the caller, and draw from `rng`.",
             {"rng.permutation": "np.random.default_rng(0).permutation"},
+            share=0.65,
         ),
     ],
 )

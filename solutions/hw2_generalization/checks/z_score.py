@@ -33,6 +33,7 @@ def public(rng):
     yield Case("columns that are constant in training", *with_constant_columns(rng))
     tenths = np.array([[0.1, 1.0], [0.1, 4.0], [0.6, 2.0], [0.1, 7.0]])
     yield Case("a training column of 0.1, 0.1, 0.1", tenths, np.array([0, 1, 3]))
+    yield Case("one column", X[:, :1], np.array([0, 2]))
 
 
 def hidden(rng):
@@ -85,61 +86,72 @@ exercise = Exercise(
             "rows leak into the model. "
             "Changing a held-out row should change no other row of your result.",
             {"known = X[train]": "known = X"},
+            share=0.35,
         ),
         Mistake(
             "the spread taken before the split",
             "Your mean comes from the training rows, but your standard deviation has "
             "seen the held-out ones too.",
             {"known.std(axis=0)": "X.std(axis=0)"},
+            share=0.55,
         ),
         Mistake(
             "held-out rows scaled by their own statistics",
             "The same response now gets one z-score in training and another in test. "
             "One scale must serve all rows.",
             each_part_by_itself,
+            share=0.4,
         ),
         Mistake(
             "the first rows taken for the training rows",
             "The training rows can be anywhere in X: `train` says which they are, not just how many.",
             {"known = X[train]": "known = X[: len(train)]"},
+            share=0.5,
         ),
         Mistake(
             "one scale for all columns",
             "Each site has a mean and a spread of its own. Along which axis do you compute them?",
             {"known.mean(axis=0)": "known.mean()", "known.std(axis=0)": "known.std()", GUARD: "pass"},
+            share=0.55,
         ),
         Mistake(
             "dividing by one less",
             "Your spread is a little too large: here it divides by the number of training rows itself.",
             {"std(axis=0)": "std(axis=0, ddof=1)"},
+            share=0.8,
         ),
         Mistake(
             "dividing by zero",
             "A column that never varies in training has no spread to divide by. It should only be centred.",
             {GUARD: "pass"},
+            share=0.75,
         ),
         Mistake(
             "the spread compared with exactly zero",
             "Rounding can leave a constant column with a tiny spread that is not 0, and you divide by it. "
             "How else can you tell that a column never varies?",
             {GUARD: "spread[spread == 0] = 1"},
+            share=0.85,
         ),
         Mistake(
             "a constant column set to zero",
             "A column that is constant in training can still vary in held-out rows. "
             "Centre it, and keep that.",
             {GUARD: "spread[np.ptp(known, axis=0) == 0] = np.inf"},
+            share=0.8,
         ),
         Mistake(
             "a tiny number added to the spread",
             "Dividing by almost zero makes a held-out value enormous. "
             "A constant column should only be centred.",
             {GUARD: "spread += 1e-8"},
+            share=0.75,
         ),
         Mistake(
             "only the training rows returned",
             "Learn the scale from the training rows, but apply it to every row.",
             {"(X - centre)": "(known - centre)"},
+            share=0.6,
         ),
     ],
 )
