@@ -31,9 +31,12 @@ def problem(rng, fold_sizes, n_features, lambdas=GRID, shuffled=True, silent=Fal
 
 
 def public(rng):
+    X, y = np.array([[1.0], [3], [5], [9]]), np.array([1.0, 5, 6, 14])
+    yield Case("four rows in two folds, and one penalty", X, y, np.array([2.0]), np.array([0, 0, 1, 1]))
     yield Case("three folds in blocks", *problem(rng, [6, 6, 6], 3, shuffled=False))
-    yield Case("shuffled folds", *problem(rng, [5, 5, 5, 5], 4))
+    yield Case("shuffled folds of unequal size", *problem(rng, [4, 6, 5, 5], 4))
     yield Case("a unit that is silent outside one fold", *problem(rng, [6, 6, 6], 4, silent=True))
+    yield Case("more features than rows, penalties in no order", *problem(rng, [4, 4], 9, GRID[[3, 0, 4, 1]]))
 
 
 def hidden(rng):
@@ -69,44 +72,52 @@ exercise = Exercise(
             "Every fold gets the penalty that is best on all rows, so the held-out rows had a say in it. "
             "Where must the choice be made?",
             {"lambdas)\n": "ridge_cv((X - X.mean(0)) / X.std(0), y, lambdas)[:1])\n"},
+            share=0.4,
         ),
         Mistake(
             "scaling before the split",
             "The held-out rows help to set your means and standard deviations. Those are fitted, like the "
             "weights: which rows may they see?",
             {"X[~held_out].mean": "X.mean", "X[~held_out].std": "X.std"},
+            share=0.5,
         ),
         Mistake(
             "held-out rows scaled by themselves",
             "You z-score the held-out rows with their own statistics. The weights were learned on the "
             "training rows' scale, so new rows must be put on that same scale.",
             {"z[held_out] @": "(X[held_out] - X[held_out].mean(0)) / (X[held_out].std(0) + 1e-12) @"},
+            share=0.5,
         ),
         Mistake(
             "no scaling",
             "You fit the features as they come, so the penalty weighs more on units with small responses. "
             "The first step inside each fold is missing.",
             {"(X - mean) / np.where(sd == 0, 1, sd)": "X"},
+            share=0.5,
         ),
         Mistake(
             "standard deviation with n - 1",
             "Nearly there: your standard deviation divides by n - 1, and the prompt's divides by n.",
             {".std(axis=0)": ".std(axis=0, ddof=1)"},
+            share=0.85,
         ),
         Mistake(
             "predictions in fold order",
             "Your predictions come fold after fold. Each belongs in the row that it predicts.",
             {"return predictions,": "return predictions[np.argsort(folds, kind='stable')],"},
+            share=0.7,
         ),
         Mistake(
             "intercept left out",
             "Your predictions are all off by about the mean response. The fit is more than its weights.",
             {"@ weights + intercept": "@ weights"},
+            share=0.7,
         ),
         Mistake(
             "silent unit divided by zero",
             "One unit never responds in a fold's training rows. What is its standard deviation there?",
             {"np.where(sd == 0, 1, sd)": "sd"},
+            share=0.8,
         ),
     ],
     equivalent={

@@ -10,10 +10,11 @@ def responses(rng, *shape):
 
 def public(rng):
     y = np.array([1.0, 2, 3, 6])
-    yield Case("a close prediction", y, np.array([1.5, 2, 3.5, 5.5]))
+    yield Case("four responses, three of them missed by 0.5", y, np.array([1.5, 2, 3.5, 5.5]))
     yield Case("the right pattern, 3 too high", y, y + 3)
     y = responses(rng, 6, 2)
     yield Case("two sites", y, 0.8 * y + rng.normal(0, 0.5, y.shape))
+    yield Case("a table with one column", y[:, :1], 0.5 * y[:, :1] + 1)
 
 
 def hidden(rng):
@@ -48,38 +49,45 @@ exercise = Exercise(
             "This is the squared correlation, which forgives a prediction with the wrong offset or scale. "
             "R² has to count those as errors.",
             squared_correlation,
+            share=0.35,
         ),
         Mistake(
             "never negative",
             "On held-out data a model can do worse than the mean, and the score should show it.",
             {"return 1 - error / baseline": "return np.maximum(1 - error / baseline, 0)"},
+            share=0.75,
         ),
         Mistake(
             "baseline from the predictions",
             "The denominator must be the same for every model. Which argument should it depend on?",
             {"(y - y.mean(axis=0))": "(predicted - predicted.mean(axis=0))"},
+            share=0.55,
         ),
         Mistake(
             "variance of the errors",
             "The variance of the errors leaves out their mean, so a prediction that is always too high "
             "looks perfect. Use the errors as they are.",
             {"((y - predicted) ** 2).sum(axis=0)": "len(y) * (y - predicted).var(axis=0)"},
+            share=0.55,
         ),
         Mistake(
             "variance with n - 1",
             "Your scores are a little too high: you divide the errors by n and the baseline by n - 1. "
             "The formula treats its two sums alike.",
             {"error / baseline": "(error / len(y)) / y.var(axis=0, ddof=1)"},
+            share=0.75,
         ),
         Mistake(
             "one mean for all sites",
             "With several sites, each is compared with its own mean response, not with that of the table.",
             {"y.mean(axis=0)": "y.mean()"},
+            share=0.7,
         ),
         Mistake(
             "one score for all sites",
             "With several sites, each column gets a score of its own. Which way should your sums run?",
             {"axis=0": ""},
+            share=0.6,
         ),
     ],
 )

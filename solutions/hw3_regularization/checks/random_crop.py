@@ -11,8 +11,13 @@ def case(title, rng, shape, size):
 
 
 def public(rng):
+    yield Case(
+        "3 x 3 out of one 4 x 5 image that counts up by 0.05", np.arange(20).reshape(1, 4, 5, 1) / 20, 3, 1
+    )
     yield case("2 x 2 out of 3 x 3", rng, (80, 3, 3, 1), 2)
     yield case("2 x 2 out of 3 x 4", rng, (120, 3, 4, 1), 2)
+    yield case("one pixel out of 3 x 3", rng, (170, 3, 3, 1), 1)
+    yield case("one colour image", rng, (1, 4, 4, 3), 2)
 
 
 def hidden(rng):
@@ -21,8 +26,17 @@ def hidden(rng):
     yield case("wide colour images", rng, (300, 3, 6, 3), 2)
 
 
+def corners(crops):
+    try:
+        return np.asarray(crops)[:, 0, 0, 0]
+    except (IndexError, ValueError):  # a result of the wrong form is reported from the first call
+        return crops
+
+
 def probe(answer, images, size, seed):
-    return three_calls(answer, images, size, seed=seed)
+    calls = three_calls(answer, images, size, seed=seed)
+    # One value tells where a later call's crop lies, which keeps the public checks small.
+    return calls | {later: corners(calls[later]) for later in ("second call", "same seed")}
 
 
 def measure(output, case):
@@ -38,6 +52,8 @@ def measure(output, case):
         and not (image.any() or channel.any()),
         "Each crop should be one unaltered square of its own image.",
     )
+    if n == 1:  # one crop says nothing about the chances
+        return
     require(np.ptp(top) or np.ptp(left), "Every image was cropped at the same place.")
     require((top != left).any(), "Every crop is as far from the top as from the left.")
     counts = np.zeros((height - size + 1, width - size + 1))
@@ -50,9 +66,12 @@ def measure(output, case):
     require(counts.all(), "Some of the positions at which the square fits were never drawn.")
     even = n / counts.size
     require(counts.max() < even + 6.5 * np.sqrt(even), "Some positions are drawn far more often than others.")
-    require(not np.allclose(result, output["second call"]), "Two calls in a row gave the same crops.")
     require(
-        np.allclose(result, output["same seed"]), "Two generators with the same seed gave different crops."
+        not np.allclose(corners(result), output["second call"]), "Two calls in a row gave the same crops."
+    )
+    require(
+        np.allclose(corners(result), output["same seed"]),
+        "Two generators with the same seed gave different crops.",
     )
 
 
@@ -75,26 +94,31 @@ exercise = Exercise(
             "last position never drawn",
             "A square of 2 fits into a side of 3 in two ways. Does your draw include its upper limit?",
             {" - size + 1": " - size"},
+            share=0.8,
         ),
         Mistake(
             "one position for the whole batch",
-            "You draw one position and use it for every image. Each image needs its own.",
+            "Every image is cropped at the same place. Each needs a position of its own, drawn from `rng`.",
             {"zip(images, tops, lefts)": "zip(images, tops[[0] * n], lefts[[0] * n])"},
+            share=0.5,
         ),
         Mistake(
             "one draw for both directions",
             "Your crops only slide along the diagonal. The row and the column need separate draws.",
             {"zip(images, tops, lefts)": "zip(images, *[np.minimum(tops, width - size)] * 2)"},
+            share=0.6,
         ),
         Mistake(
             "the height for both directions",
             "Images need not be square. Which side limits how far a crop can move to the right?",
             {"width - size + 1": "height - size + 1"},
+            share=0.7,
         ),
         Mistake(
             "ignores rng",
             "Your draws do not come from the generator that you are given, so a run cannot be repeated.",
             {"rng.integers": "np.random.randint"},
+            share=0.75,
         ),
     ],
 )

@@ -5,8 +5,9 @@ from autograder.checks import Case, Exercise, Mistake
 
 def public(rng):
     pair = np.array([[[[0.8, 0.4, 0.0], [0.1, 0.2, 0.3]]]])
-    yield Case("faded to grey", pair, np.array([0.0]), np.array([1.0]))
+    yield Case("two pixels faded to grey", pair, np.array([0.0]), np.array([1.0]))
     yield Case("vivid and dim", pair, np.array([2.0]), np.array([0.5]))
+    yield Case("twice as bright", pair, np.array([1.0]), np.array([2.0]))
     images = rng.uniform(0, 1, (3, 2, 2, 3))
     yield Case(
         "three images, each with its own factors", images, np.array([0.3, 1, 2]), np.array([1, 1.6, 0.7])
@@ -41,22 +42,38 @@ exercise = Exercise(
             "not clipped",
             "Some of your values are no longer colours: they lie below 0 or above 1.",
             {"np.clip(gain * coloured, 0, 1)": "gain * coloured"},
+            share=0.7,
+        ),
+        Mistake(
+            "clipped only at the top",
+            "Some of your values lie below 0. A vivid colour can leave the range at that end too.",
+            {"np.clip(gain * coloured, 0, 1)": "np.minimum(gain * coloured, 1)"},
+            share=0.8,
+        ),
+        Mistake(
+            "clipped only at the bottom",
+            "Some of your values lie above 1. A bright colour can leave the range at that end too.",
+            {"np.clip(gain * coloured, 0, 1)": "np.maximum(gain * coloured, 0)"},
+            share=0.8,
         ),
         Mistake(
             "clipped too early",
             "You clip before the brightness is applied. Clipping is the last step, and is done once.",
             {"gain * coloured": "gain * np.clip(coloured, 0, 1)"},
+            share=0.75,
         ),
         Mistake(
             "one grey for the whole image",
             "You fade toward the image's mean, which lowers the contrast. Each pixel has a grey of its own.",
             {"axis=-1": "axis=(1, 2, 3)"},
+            share=0.6,
         ),
         Mistake(
             "factors applied to the channels",
             "Broadcasting lines up the last axes, so your factors meet the colour channels. "
             "Which axis should they run along?",
             {"[:, None, None, None]": ""},
+            share=0.6,
         ),
     ],
 )

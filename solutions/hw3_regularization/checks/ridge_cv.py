@@ -57,9 +57,13 @@ def tie(rng):
 
 
 def public(rng):
+    X, y = np.array([[0.0], [1], [2]]), np.array([1.0, 4, 7])
+    yield case("three points on y = 1 + 3x, and penalties of 1 and 4", X, y, np.array([1.0, 4]))
     yield case("three features", *with_best_inside(rng, 12, 3), GRID)
     yield case("more features than rows", *with_best_inside(rng, 8, 12), GRID)
     yield case("penalties in no order", *with_best_inside(rng, 15, 5), GRID[[3, 0, 2, 4, 1]])
+    yield case("one penalty", *problem(rng, 6, 2), np.array([3.0]))
+    yield case("two penalties that tie", *tie(rng))
 
 
 def hidden(rng):
@@ -137,60 +141,71 @@ exercise = Exercise(
             "These are errors on rows that the fit has seen, so the weakest penalty always wins. "
             "Each row must be predicted by a fit that was made without it.",
             {"residuals / (1 - leverage)": "residuals"},
+            share=0.35,
         ),
         Mistake(
             "the left-out row still sets the means",
             "The intercept is fitted too, so it must also do without the left-out row. If you refit, centre "
             "after removing the row. If you use the shortcut, look for the intercept's part of the leverage.",
             {"1 / n + ": ""},
+            share=0.65,
         ),
         Mistake(
             "penalised intercept",
             "Your penalty also shrinks the intercept, as if it were the weight of a column of ones. "
             "Only the weights are penalised.",
             penalised_intercept,
+            share=0.55,
         ),
         Mistake(
             "no intercept",
             "Your model has to pass through the origin, but neither the features nor the targets have "
             "mean zero. It needs an intercept.",
             no_intercept,
+            share=0.45,
         ),
         Mistake(
             "intercept is the mean target",
             "The mean target is the intercept for centred features, but your weights will be applied to the "
             "original ones. What should the model predict at the mean row?",
             {"weights, intercept, loo_mse\n": "weights, y.mean(), loo_mse\n"},
+            share=0.7,
         ),
         Mistake(
             "largest error wins",
             "`loo_mse` is an error, not a score. Which end of it is good?",
             {"np.argmin": "np.argmax"},
+            share=0.7,
         ),
         Mistake(
             "position in place of penalty",
             "`best_lambda` is the penalty itself, not its place in the list.",
             {"return best_lambda,": "return np.argmin(loo_mse),"},
+            share=0.75,
         ),
         Mistake(
             "weights of the last penalty",
             "Your weights are those of the last penalty tried. What is left to do once the best is known?",
             {"ridge_fit(X, y, best_lambda)": "ridge_fit(X, y, lambdas[-1])"},
+            share=0.65,
         ),
         Mistake(
             "summed errors",
             "Your errors are too large by a factor of the number of rows: `loo_mse` is a mean.",
             {"np.mean((residuals": "np.sum((residuals"},
+            share=0.75,
         ),
         Mistake(
             "root of the error",
             "You return the RMSE. `loo_mse` stays in squared units.",
             {"weights, intercept, loo_mse\n": "weights, intercept, np.sqrt(loo_mse)\n"},
+            share=0.75,
         ),
         Mistake(
             "sorted penalties",
             "Your errors come in order of increasing penalty. The caller expects the order of `lambdas`.",
             {"n, d = X.shape": "n, d, lambdas = *X.shape, np.sort(lambdas)"},
+            share=0.8,
         ),
     ],
 )

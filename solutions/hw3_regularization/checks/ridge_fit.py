@@ -10,9 +10,15 @@ def problem(rng, n_rows, n_features):
 
 
 def public(rng):
-    yield Case("four points on a line", np.array([[0.0], [1], [2], [3]]), np.array([1.0, 3, 5, 7]), 5.0)
+    yield Case(
+        "four points on y = 1 + 2x, and a penalty of 5",
+        np.array([[0.0], [1], [2], [3]]),
+        np.array([1.0, 3, 5, 7]),
+        5.0,
+    )
     yield Case("three features", *problem(rng, 12, 3), 2.0)
     yield Case("more features than rows", *problem(rng, 5, 8), 3.0)
+    yield Case("no penalty", *problem(rng, 6, 2), 0.0)
 
 
 def hidden(rng):
@@ -65,28 +71,33 @@ exercise = Exercise(
             "Your penalty also shrinks the intercept, as if it were the weight of a column of ones. "
             "Adding 100 to every target should move the intercept by 100 and leave the weights alone.",
             penalised_intercept,
+            share=0.5,
         ),
         Mistake(
             "features not centred",
             "The formula for the weights holds for centred data. Is each column's mean zero when you use it?",
             {"centred = X - x_mean": "centred = X"},
+            share=0.5,
         ),
         Mistake(
             "intercept is the mean target",
             "The mean target is the intercept for centred features, but your weights will be applied to the "
             "original ones. What should the model predict at the mean row?",
             {"y_mean - x_mean @ weights": "y_mean"},
+            share=0.6,
         ),
         Mistake(
             "mean in place of sum",
             "Your penalty is too strong by a factor of the number of rows. "
             "It is weighed against the summed squared error, not the mean.",
             {"lam * np.eye": "len(X) * lam * np.eye"},
+            share=0.65,
         ),
         Mistake(
             "penalty added to every entry",
             "Adding a number to a matrix adds it to every entry. Which entries should the penalty reach?",
             {"lam * np.eye(X.shape[1])": "lam", "np.linalg.solve(": "(lambda a, b: np.linalg.pinv(a) @ b)("},
+            share=0.6,
         ),
     ],
     equivalent={
