@@ -96,9 +96,18 @@ def case(title, rng, selectivity, k, n_random):
 
 
 def public(rng):
-    yield case("three of eight units", rng, np.array([0.1, 0.7, 0.3, 0.9, 0.2, 0.05, 0.6, 0.4]), 3, 60)
+    yield case(
+        "the three most selective of eight units",
+        rng,
+        np.array([0.1, 0.7, 0.3, 0.9, 0.2, 0.05, 0.6, 0.4]),
+        3,
+        60,
+    )
     yield case("four of ten units", rng, rng.uniform(size=10), 4, 50)
     yield case("a tie for the last place", rng, np.array([0.5, 0.2, 0.8, 0.5, 0.0, 0.1, 0.3]), 2, 70)
+    yield case("one unit, one draw", rng, np.array([0.3, 0.1, 0.9, 0.2, 0.5, 0.4, 0.7, 0.6]), 1, 1)
+    yield case("all units but one", rng, np.array([3.0, 1.0, 9.0, 2.0, 5.0, 4.0]), 5, 14)
+    yield case("every pair is as likely", rng, np.array([0.2, 0.9, 0.4, 0.6]), 2, 200)
 
 
 def hidden(rng):
@@ -144,26 +153,31 @@ exercise = Exercise(
             "least selective removed",
             "Sorting puts the smallest values first. At which end are the most selective units?",
             {"[-k:]": "[:k]"},
+            share=0.65,
         ),
         Mistake(
             "mask the wrong way round",
             "The mask that `score` takes is True for the units that stay.",
             {"score(keep)": "score(~keep)"},
+            share=0.65,
         ),
         Mistake(
             "sign reversed",
             "A drop is positive when removing the units hurts. Which accuracy is subtracted from which?",
             {"intact - score(keep)": "score(keep) - intact"},
+            share=0.7,
         ),
         Mistake(
             "accuracy for drop",
             "You return what is left, not what was lost. What did the readout score before the ablation?",
             {"intact - score(keep)": "score(keep)"},
+            share=0.55,
         ),
         Mistake(
             "drawn with replacement",
             "A draw can pick one unit twice, and then the control is a smaller lesion than the real one.",
             {DRAW: "rng.choice(n_units, k)"},
+            share=0.7,
         ),
         Mistake(
             "one draw used throughout",
@@ -173,30 +187,36 @@ exercise = Exercise(
                 "    random_drops =": f"    drawn = {DRAW}\n    random_drops =",
                 f"drop({DRAW})": "drop(drawn)",
             },
+            share=0.45,
         ),
         Mistake(
             "control spares the selective units",
             "The control asks what any k units would cost, so it draws from the whole population.",
             {DRAW: "rng.choice(np.argsort(selectivity)[:-k], k, replace=False)"},
+            share=0.6,
         ),
         Mistake(
-            "lesions pile up",
-            "Units that one draw removed are still missing in the next. Is your mask whole again each time?",
+            "too many units removed",
+            "Some of your draws remove more than k units. Is your mask whole again before each draw, "
+            "and does each draw pick exactly k?",
             {
                 "        keep = np.ones(n_units, dtype=bool)\n": "",
                 "    def drop": "    keep = np.ones(n_units, dtype=bool)\n\n    def drop",
             },
+            share=0.55,
         ),
         Mistake(
             "rng not used",
             "The caller cannot repeat your experiment unless every draw comes from the "
             "generator that it gave you.",
             {"rng.choice": "np.random.choice"},
+            share=0.75,
         ),
         Mistake(
             "a seed of its own",
             "Your function sets a seed of its own. Draw from the generator that the caller gave you.",
             {"    n_units =": "    rng = np.random.default_rng(0)\n    n_units ="},
+            share=0.7,
         ),
     ],
 )

@@ -4,11 +4,15 @@ from autograder.checks import Case, Exercise, Mistake
 
 
 def public(rng):
-    yield Case("a peak in the middle", np.array([0.0, 0.0, 1.0, 6.0, 10.0, 8.0, 3.0, 0.0]))
+    yield Case(
+        "a peak of 10 in the middle of eight samples", np.array([0.0, 0.0, 1.0, 6.0, 10.0, 8.0, 3.0, 0.0])
+    )
     yield Case("a peak that wraps around, on a baseline", np.array([9.0, 8.0, 5.0, 3.0, 4.0, 7.0]))
     yield Case("a second, lower peak", np.array([1.0, 10.0, 4.0, 0.0, 7.0, 8.0, 2.0, 0.0, 0.0]))
     yield Case("a dip that just touches the half level", np.array([0.0, 2.0, 10.0, 5.0, 8.0, 1.0]))
+    yield Case("a weak, broad peak at the last sample", np.array([9, 8, 8, 7, 6, 1, 4, 10]) / 1000)
     yield Case("a flat curve", np.full(6, 2.0))
+    yield Case("a silent unit", np.zeros(4))
 
 
 def bump(rng, n, at):
@@ -54,37 +58,44 @@ exercise = Exercise(
             "full width",
             "You measure from one side of the peak to the other. The bandwidth is a half-width.",
             {"np.mean(distances)": "np.sum(distances)"},
+            share=0.7,
         ),
         Mistake(
             "baseline ignored",
             "Adding a constant to a curve should leave its width alone. Above what is the height measured?",
             {"level = (curve.max() + curve.min()) / 2": "level = curve.max() / 2"},
+            share=0.6,
         ),
         Mistake(
             "no interpolation",
             "Your distances are whole steps. The curve crosses the half level somewhere between two samples.",
             {"end - (level - walk[end]) / (walk[end - 1] - walk[end])": "end"},
+            share=0.5,
         ),
         Mistake(
             "walked past a sample at the half level",
             "Your walk goes on when a sample lies exactly at the half level. Where should it stop?",
             {"walk <= level": "walk < level"},
+            share=0.85,
         ),
         Mistake(
             "one side only",
             "A peak can be lopsided, and you measure only one of its sides.",
             {"in (1, -1)": "in (1,)"},
+            share=0.55,
         ),
         Mistake(
             "samples for degrees",
             "Your width is a number of samples. How many degrees lie between two neighbours?",
             {" * 180 / len(curve))": ")"},
+            share=0.7,
         ),
         Mistake(
             "last sample taken for 180 degrees",
             "Your steps are a little too large. "
             "The last sample is one step short of 180°, which is 0° again.",
             {"180 / len(curve)": "180 / (len(curve) - 1)"},
+            share=0.8,
         ),
     ],
     equivalent={

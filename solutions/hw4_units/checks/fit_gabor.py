@@ -24,7 +24,9 @@ def planted(rng, title, shape, parameters, noise=0.0, background=0.0):
 
 def public(rng):
     # No planted value is near 0, where a relative tolerance would be too strict.
-    yield planted(rng, "a clean Gabor", (15, 15), (1.0, 7.6, 6.2, 2.2, 3.0, 0.18, 0.9, 1.2))
+    yield planted(
+        rng, "a clean Gabor with short stripes", (15, 15), (1.0, 7.6, 6.2, 2.2, 1.0, 0.18, 0.9, 1.2)
+    )
     yield planted(rng, "broad stripes with noise", (15, 15), (0.8, 6.3, 7.8, 2.3, 3.4, 0.11, 2.6, 3.0), 0.1)
     on_grey = (1.5, 5.4, 7.7, 2.6, 2.1, 0.2, 1.2, -1.3)
     yield planted(rng, "noise and a faint background", (15, 12), on_grey, 0.03, 0.04)
@@ -176,52 +178,61 @@ exercise = Exercise(
     alternatives=[from_many_starts],
     mistakes=[
         Mistake(
-            "search ends too soon",
-            "None of your fits reaches the best one. Is the optimiser given enough steps and all eight "
-            "parameters, and do you return its result?",
+            "no fit reaches the best one",
+            "None of your fits reaches the best one. Is the optimiser given the right residuals, enough "
+            "steps and all eight parameters, and do you return its result?",
             {"max_nfev=60": "max_nfev=2"},
+            share=0.35,
         ),
         Mistake(
             "x and y exchanged",
             "You have fitted the field's mirror image in its diagonal. Which of an array's two indices is x?",
             {"    row, column =": "    field = field.T\n    row, column ="},
+            share=0.7,
         ),
         Mistake(
             "turned the wrong way",
             "Check the signs in your turned coordinates: y grows downward, with the row index.",
             returning('"theta": -fit["theta"]'),
+            share=0.7,
         ),
         Mistake(
             "theta in degrees",
             "Degrees are for the labels of figures. Which unit does `gabor` expect?",
             returning('"theta": np.degrees(fit["theta"])'),
+            share=0.75,
         ),
         Mistake(
             "sine for cosine",
             "Your phase is a quarter of a cycle off. At phase 0, a Gabor has a stripe's crest at its centre.",
             returning('"phase": fit["phase"] + np.pi / 2'),
+            share=0.7,
         ),
         Mistake(
             "window without its 2",
             "The widths are standard deviations. Compare your model's exponent with the formula for G.",
             returning('key: fit[key] * np.sqrt(2) for key in ("sigma_x", "sigma_y", "nx", "ny")'),
+            share=0.7,
         ),
         Mistake(
             "total not about the mean",
             "Your fit is right, but R² is too kind. The total sum of squares measures distances from what?",
             {"(field - field.mean())": "field"},
+            share=0.8,
         ),
         Mistake(
             "unexplained share for R²",
             "Your fit is right, but your R² is 0 for a perfect one. "
             "It should be the share that is explained.",
             {"1 - np.sum": "np.sum"},
+            share=0.75,
         ),
         Mistake(
             "width divided by frequency",
             "Your fit is right, but `nx` and `ny` count cycles. "
             "How do pixels and cycles per pixel give cycles?",
             {'* fit["frequency"]': '/ fit["frequency"]'},
+            share=0.75,
         ),
     ],
     equivalent={

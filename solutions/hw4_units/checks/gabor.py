@@ -4,7 +4,9 @@ from autograder.checks import Case, Exercise, Mistake
 
 
 def public(rng):
-    yield Case("a round window in the middle", (5, 5), 1.0, 2.0, 2.0, 1.5, 1.5, 0.2, 0.0, 0.0)
+    yield Case(
+        "3 x 3 pixels, widths of 1, two pixels to a cycle", (3, 3), 1.0, 1.0, 1.0, 1.0, 1.0, 0.5, 0.0, 0.0
+    )
     yield Case("a long window, turned", (7, 7), 2.0, 3.0, 3.0, 1.2, 2.5, 0.15, 0.6, 1.0)
     yield Case("off the middle of a wide image", (6, 9), -0.5, 5.5, 1.8, 2.2, 1.3, 0.25, 2.1, -0.8)
 
@@ -43,33 +45,39 @@ exercise = Exercise(
             "window not turned",
             "Your stripes turn with θ, but your window stays upright. Which coordinates does it use?",
             {"(across**2)": "((x - x0) ** 2)", "along**2": "(y - y0) ** 2"},
+            share=0.55,
         ),
         Mistake(
             "widths exchanged",
             "Your window is long where it should be narrow. Which width is measured across the stripes?",
             {"    window =": "    sigma_x, sigma_y = sigma_y, sigma_x\n    window ="},
+            share=0.7,
         ),
         Mistake(
             "window too narrow",
             "One standard deviation from its centre, "
             "a Gaussian has fallen to 0.61. Yours has fallen to 0.37.",
             {"(2 * sigma_x**2)": "sigma_x**2", "(2 * sigma_y**2)": "sigma_y**2"},
+            share=0.65,
         ),
         Mistake(
             "stripes anchored in the middle",
             "`grating` measures its phase from the middle of the image. From where does a Gabor measure it?",
             {"np.cos(2 * np.pi * frequency * across + phase)": "grating(shape, frequency, theta, phase)"},
+            share=0.55,
         ),
         Mistake(
             "a shear in place of a turn",
             "Your two turned axes are not at right angles. "
             "Check the signs in the coordinate along the stripes.",
             {"np.cos(theta) - (x - x0)": "np.cos(theta) + (x - x0)"},
+            share=0.7,
         ),
         Mistake(
             "x and y exchanged",
             "Your field is mirrored in its diagonal. Which of an array's two indices is x?",
             {"y, x = np.indices": "x, y = np.indices"},
+            share=0.65,
         ),
     ],
 )

@@ -32,6 +32,9 @@ def public(rng):
     yield Case("names in any order, unequal counts", *recording(rng, ["pug", "car", "apple"], [6, 2, 4], 3))
     yield Case("units that never vary", *with_constant_units(rng, [0.0, 0.1, 0.7]))
     yield Case("a unit that varies only between objects", *with_perfect_unit(rng))
+    yield Case("one unit, odd labels, an object seen once", *recording(rng, [0.5, -3, 0.25], [1, 4, 3], 1))
+    responses, objects = recording(rng, [0, 1], [3, 5], 3)
+    yield Case("weak, strong and offset units", responses * [0.003, 300, 1] + [0, 0, 10], objects)
 
 
 def hidden(rng):
@@ -49,7 +52,12 @@ def hidden(rng):
 def measure(output, case):
     """What rounding gives a constant unit differs from answer to answer, so it is known by this message."""
     index, f, p = output
-    constant = case.expected[1] == 0
+    constant, silent = case.expected[1] == 0, ~case.args[0].any(axis=0)
+    # Zeros leave nothing to round, so a wrong value there has another cause.
+    require(
+        np.allclose([index[silent], f[silent]], 0, atol=1e-5),
+        "A unit that is always 0 never varies, and so should get an index and an F of 0.",
+    )
     require(
         np.allclose([index[constant], f[constant]], 0, atol=1e-5),
         "A unit that never varies should get an index and an F of 0.",
@@ -96,21 +104,25 @@ exercise = Exercise(
             "You are right when all objects have equally many views. Should an object seen twice count "
             "as much as one seen six times?",
             {"len(group) * (group.mean": "len(objects) / len(groups) * (group.mean"},
+            share=0.6,
         ),
         Mistake(
             "mean of the object means",
             "With unequal counts, the mean of the objects' means is not the mean over all images.",
             {"responses.mean(axis=0)": "np.mean([group.mean(axis=0) for group in groups], axis=0)"},
+            share=0.65,
         ),
         Mistake(
             "no degrees of freedom",
             "Your index is right, but F is not a plain ratio of the two sums. What is each divided by first?",
             {"(between / df_between) / (within / df_within)": "between / within"},
+            share=0.55,
         ),
         Mistake(
             "wrong degrees of freedom within",
             "Each object's mean uses up one degree of freedom. How many are left within objects?",
             {"len(objects) - len(groups)": "len(objects) - 1"},
+            share=0.7,
         ),
         Mistake(
             "lower tail",
@@ -120,22 +132,26 @@ exercise = Exercise(
                     "np.where(varies, stats.f.cdf(f, df_between, df_within), 1)"
                 )
             },
+            share=0.7,
         ),
         Mistake(
             "rounding taken for variance",
             "A unit that is always 0.1 has a computed variance just above 0. Test whether its values differ.",
             {"np.ptp(responses, axis=0)": "(between + within)", " * np.ptp(group, axis=0).astype(bool)": ""},
+            share=0.85,
         ),
         Mistake(
             "constant unit divides by zero",
             "For a unit that never varies, both ratios are 0 / 0. The prompt says what such a unit gets.",
             {"np.where(varies, between / (between + within), 0)": "between / (between + within)"},
+            share=0.8,
         ),
         Mistake(
             "labels taken for 0, 1, 2, ...",
             "Labels can be names, or numbers with gaps. "
             "Find out which ones occur, and do not count up to them.",
             {"in np.unique(objects)": "in range(len(np.unique(objects)))"},
+            share=0.7,
         ),
     ],
 )

@@ -42,18 +42,23 @@ exercise = Exercise(
     alternatives=[unit_by_unit, from_the_ratio, with_a_tiny_guard],
     mistakes=[
         Mistake(
-            "wrong axis", "Each row is one unit: which way do you look for its peak?", {"axis=1": "axis=0"}
+            "wrong axis",
+            "Each row is one unit: which way do you look for its peak?",
+            {"axis=1": "axis=0"},
+            share=0.65,
         ),
         Mistake(
             "silent unit divides by zero",
             "For a unit that never responds, the formula is 0 / 0. What should such a unit get?",
             {"np.where(total > 0, total, 1)": "total"},
+            share=0.8,
         ),
         Mistake(
             "divided by the peak alone",
             "Your index is the fraction by which the response falls from its peak. "
             "Look at the denominator again.",
             {"total = peak + trough": "total = peak"},
+            share=0.55,
         ),
         Mistake(
             "orthogonal response for the minimum",
@@ -62,12 +67,14 @@ exercise = Exercise(
             {
                 "responses.min(axis=1)": "np.array([np.roll(r, len(r) // 2)[r.argmax()] for r in responses])",
             },
+            share=0.55,
         ),
         Mistake(
             "guard distorts weak units",
             "What you add to the denominator is not small beside a weak unit's responses. "
             "Treat silent units apart.",
             {"np.where(total > 0, total, 1)": "(total + 1e-6)"},
+            share=0.85,
         ),
     ],
     equivalent={
