@@ -33,9 +33,11 @@ TARGET = 100  # ms
 # Resolves once the page shows the result of a key, and the next frame is due.
 TIMED = """async key => {
   const address = location.href, start = performance.now();
-  const isDone = () => key === "n" ? location.href !== address : document.querySelector("#status").textContent === "Saved";
+  const status = document.querySelector("#status");
+  const isDone = () => key === "n" ? location.href !== address : status.textContent === "Saved";
   document.body.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
-  await new Promise(done => new MutationObserver(() => isDone() && done()).observe(document.body, {childList: true, subtree: true}));
+  const changes = {childList: true, subtree: true};
+  await new Promise(done => new MutationObserver(() => isDone() && done()).observe(document.body, changes));
   await new Promise(requestAnimationFrame);
   return performance.now() - start;
 }"""
@@ -101,7 +103,7 @@ def main() -> None:
         )
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         print(
-            f"| Students | Step, {MARKED} times | Median | 95th percentile (target: under {TARGET} ms) |\n|---|---|---|---|"
+            f"| Students | Step, {MARKED} times | Median | 95th percentile (target {TARGET} ms) |\n|---|---|---|---|"
         )
         for size in sizes:
             enlarge(Book(out := shutil.copytree(folder / "out", folder / str(size))), size)

@@ -15,7 +15,7 @@ from pydantic import TypeAdapter
 from autograder.errors import StaffError
 from autograder.gradebook import format_1
 from autograder.gradebook.database import Database
-from autograder.gradebook.history import History, Subject, this_user
+from autograder.gradebook.history import Decision, History, Subject, this_user
 from autograder.gradebook.records import Dates, Graded, Mark, Marks, RubricItem, Run, Shown
 from autograder.gradebook.records import Entry as Entry
 from autograder.gradebook.records import Move as Move
@@ -76,15 +76,7 @@ class Book:
         """The marks, only to be read: all, or those for one item."""
         marks = Marks()
         for each in self.history.current(item):
-            kind, owner, about = each.subject
-            if each.value and kind == "mark":
-                marks.marks.setdefault(owner, {})[about] = decoded(each.value, Mark)
-            elif each.value and kind == "dates":
-                marks.dates[owner] = decoded(each.value, Dates)
-            elif each.value and kind == "rubric":
-                marks.rubric.setdefault(owner, {})[about] = decoded(each.value, RubricItem)
-            elif each.value and kind == "flag":
-                marks.flags.setdefault(owner, {})[about] = decoded(each.value, bool)
+            take_in(marks, each)
         return marks
 
     def version(self) -> int:
@@ -196,16 +188,29 @@ class Book:
             raise StaffError(f"{self._path} is damaged. Restore a copy, or grade into a new --out.") from None
 
 
-def _by_subject(marks: Marks) -> dict[Subject, str]:
-    kinds: dict[str, Mapping[str, Mapping[str, Any]]] = {
-        "mark": marks.marks,
-        "dates": {who: {"": dates} for who, dates in marks.dates.items()},
-        "rubric": marks.rubric,
-        "flag": marks.flags,
+def take_in(marks: Marks, decision: Decision) -> None:
+    kind, owner, item = decision.subject
+    owners, of_type = _by_kind(marks)[kind]
+    place, key = (owners, owner) if kind == "dates" else (owners.setdefault(owner, {}), item)
+    if decision.value is None:
+        place.pop(key, None)
+    else:
+        place[key] = decoded(decision.value, of_type)
+
+
+def _by_kind(marks: Marks) -> dict[str, tuple[dict[str, Any], type]]:
+    return {
+        "mark": (marks.marks, Mark),
+        "dates": (marks.dates, Dates),
+        "rubric": (marks.rubric, RubricItem),
+        "flag": (marks.flags, bool),
     }
+
+
+def _by_subject(marks: Marks) -> dict[Subject, str]:
     return {
         Subject(kind, owner, item): encoded(value)
-        for kind, owners in kinds.items()
+        for kind, (owners, _) in _by_kind(marks).items()
         for owner, own in owners.items()
-        for item, value in own.items()
+        for item, value in ({"": own} if kind == "dates" else own).items()
     }

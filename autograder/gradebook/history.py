@@ -68,6 +68,10 @@ class History:
     def newest(self) -> int:
         return self._database.rows("SELECT coalesce(max(number), 0) FROM decisions")[0][0]
 
+    def since(self, number: int) -> list[Decision]:
+        """Those that came later, and count."""
+        return self._select("number > ? AND counts", number)
+
     def of_students(self, students: Sequence[str]) -> list[Decision]:
         return self._select(f"kind != 'rubric' AND owner IN ({', '.join('?' * len(students))})", *students)
 

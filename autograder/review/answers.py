@@ -50,9 +50,23 @@ class Answers:
         self.question, self.key, self.rubric = question, mark_key(question), rubric(question, marks)
         self.all = {address: self._answer(handin, marks) for address, handin in roll.handins.items()}
         self.counts = Counter(answer.state for answer in self.all.values())
-        self.uses = Counter(id_ for answer in self.all.values() for id_ in answer.mark.items or [])
-        self.to_mark = len(self.all) - self.counts[State.BLANK]
-        self.waiting = self.counts[State.UNMARKED] + self.counts[State.CHANGED]
+
+    def read_again(self, handin: Handin, marks: Marks) -> None:
+        self.counts[self.all[handin.address].state] -= 1
+        answer = self.all[handin.address] = self._answer(handin, marks)
+        self.counts[answer.state] += 1
+
+    @property
+    def uses(self) -> Counter[str]:
+        return Counter(id_ for answer in self.all.values() for id_ in answer.mark.items or [])
+
+    @property
+    def to_mark(self) -> int:
+        return len(self.all) - self.counts[State.BLANK]
+
+    @property
+    def waiting(self) -> int:
+        return self.counts[State.UNMARKED] + self.counts[State.CHANGED]
 
     def _answer(self, handin: Handin, marks: Marks) -> Answer:
         own = [marks.marks.get(student.id, {}).get(self.key) for student in handin.students]
@@ -70,6 +84,8 @@ class Answers:
         return Answer(handin, written, mark, scores[0], state, is_flagged)
 
     def chosen(self, by: Filter) -> list[Answer]:
+        if by == Filter():
+            return list(self.all.values())
         words = squashed(by.search)
         return [
             answer

@@ -1,6 +1,5 @@
-"""The graded class, held in memory. Marks are not: they are read from the gradebook each time."""
+"""The graded class, held in memory."""
 
-import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -51,19 +50,3 @@ class Roll:
 
     def finals(self, marks: Marks, only: Handin | None = None) -> Iterator[FinalGrade]:
         return with_marks(self._graded.__getitem__, self.run, marks, [], only.ids if only else None)
-
-
-class Rolls:
-    """Gives the latest whole one: while a regrade is under way, that from before it."""
-
-    def __init__(self, book: Book) -> None:
-        self._book, self._lock = book, threading.Lock()
-        self._version, self._roll = book.version(), Roll(book, book.finished_run())
-
-    def latest(self) -> Roll:
-        with self._lock:
-            if (version := self._book.version()) != self._version and (run := self._book.run()):
-                if run.finished:
-                    self._roll = Roll(self._book, run)
-                self._version, self._roll.run.merged = version, run.merged
-            return self._roll

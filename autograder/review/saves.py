@@ -31,7 +31,9 @@ class Save(BaseModel):
 
 
 def _received() -> tuple[Save, Roll, Marker]:
-    save, roll = Save.model_validate(request.get_json()), desk().rolls.latest()
+    with desk().lock:
+        desk().catch_up()
+    save, roll = Save.model_validate(request.get_json()), desk().roll
     if save.book != desk().id:
         abort(
             403,
@@ -42,7 +44,7 @@ def _received() -> tuple[Save, Roll, Marker]:
 
 @saves.errorhandler(Clash)
 def clash(error: Clash) -> tuple[Reply, int]:
-    theirs = said(error.theirs, desk().rolls.latest().run, desk().book.decided(""))
+    theirs = said(error.theirs, desk().roll.run, desk().book.decided(""))
     return {"error": f"{error} Theirs: {theirs}.", "theirs": error.theirs.action}, 409
 
 

@@ -14,11 +14,9 @@ from autograder.errors import StaffError
 from autograder.formgrader.marks import current_marks
 from autograder.gradebook.book import Book
 from autograder.gradebook.database import Unusable
-from autograder.gradebook.records import digest
 from autograder.report import terminal
 from autograder.review.access import LOOPBACK, Access
 from autograder.review.desk import Desk
-from autograder.review.roll import Rolls
 from autograder.review.saves import saves
 from autograder.review.views import problem_page, views
 from autograder.workflows.downloads import add_figures
@@ -28,7 +26,7 @@ MAX_REQUEST = 2**20  # bytes
 
 
 def application(book: Book, host: str = LOOPBACK[0]) -> tuple[Flask, Access]:
-    desk = Desk(book, Rolls(book), digest(f"{socket.gethostname()} {book.out.resolve()}")[:12])
+    desk = Desk(book)
     app, access = Flask(__name__), Access(host, f"cpsy-review-{desk.id}")
     app.config |= {"DESK": desk, "MAX_CONTENT_LENGTH": MAX_REQUEST}
     app.before_request(access.check)

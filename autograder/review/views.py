@@ -2,14 +2,12 @@
 
 import functools
 import secrets
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlencode
 
 from flask import Blueprint, Response, abort, g, redirect, request
 
-from autograder.gradebook.final_grade import mark_key
 from autograder.gradebook.history import Subject, this_user
 from autograder.gradebook.records import Dates, Marks
 from autograder.gradebook.rubric import guidance, rubric
@@ -26,9 +24,16 @@ TEMPLATES = Path(__file__).with_name("templates")
 
 
 @views.before_request
-def note_what_is_seen() -> None:
-    """Before any mark is read, so that a page never claims to have seen more than it shows."""
-    g.seen = desk().book.history.newest()
+def sit_down() -> None:
+    """One page at a time, so that each is of one moment and two markers cannot claim one answer."""
+    g.has_lock = desk().lock.acquire()
+    desk().catch_up()
+
+
+@views.teardown_request
+def stand_up(_: BaseException | None) -> None:
+    if g.pop("has_lock", False):
+        desk().lock.release()
 
 
 @views.get("/style.css")
@@ -38,27 +43,23 @@ def style() -> Response:
 
 @views.get("/")
 def home() -> bytes:
-    roll, marks = desk().rolls.latest(), desk().book.decided()
+    roll, marks = desk().roll, desk().marks
     return _page(
         "home.html",
-        roll,
-        marks,
-        questions=[Answers(roll, question, marks) for question in roll.questions.values()],
+        questions=list(desk().answers.values()),
         flagged=_flagged(roll, marks),
         groups=[each for each in groups(roll, marks) if not each.example.hints and not each.is_marked],
         disagreements=desk().book.history.disagreements(),
-        is_published=g.seen == roll.run.published_to,
+        is_published=desk().seen <= roll.run.published_to,
     )
 
 
 @views.get("/questions/<name>")
 def answers(name: str) -> bytes:
-    roll, marks, found = _answers(name)
+    found = _answers(name)
     elsewhere = len(set(found.waiting_after("")) & set(desk().claims.of_others(tab(), name)))
     return _page(
         "answers.html",
-        roll,
-        marks,
         elsewhere=elsewhere,
         answers=found,
         shown=found.chosen(_filter()),
@@ -68,22 +69,22 @@ def answers(name: str) -> bytes:
 
 @views.get("/questions/<name>/next")
 def next_answer(name: str) -> Any:
-    def waiting() -> Iterator[str]:
-        yield from _answers(name)[2].waiting_after(request.args.get("after", ""))
-
-    address = desk().claims.take_first(tab(), marker_name(), name, waiting())
+    taken, waiting = (
+        desk().claims.of_others(tab(), name),
+        _answers(name).waiting_after(request.args.get("after", "")),
+    )
+    if address := next((each for each in waiting if each not in taken), None):
+        desk().claims.hold(tab(), marker_name(), name, address)
     return redirect(f"/questions/{quote(name)}/{address}" if address else f"/questions/{quote(name)}")
 
 
 @views.get("/questions/<name>/<address>")
 def answer(name: str, address: str) -> bytes:
-    roll, marks, found = _answers(name)
-    history = desk().book.history.of(Subject("mark", handin_at(roll, address).ids[0], found.key))
+    found = _answers(name)
+    history = desk().book.history.of(Subject("mark", handin_at(desk().roll, address).ids[0], found.key))
     chosen = [each.handin.address for each in found.chosen(_filter())]
     return _page(
         "answer.html",
-        roll,
-        marks,
         claim=(name, address),
         answers=found,
         answer=found.all[address],
@@ -99,37 +100,35 @@ def answer(name: str, address: str) -> bytes:
 
 @views.get("/code")
 def code() -> bytes:
-    roll, marks = desk().rolls.latest(), desk().book.decided()
-    return _page("code.html", roll, marks, flagged=_flagged(roll, marks), groups=groups(roll, marks))
+    roll, marks = desk().roll, desk().marks
+    return _page("code.html", flagged=_flagged(roll, marks), groups=groups(roll, marks))
 
 
 @views.get("/code/<exercise>/<id_>")
 def group(exercise: str, id_: str) -> bytes:
-    roll, marks = desk().rolls.latest(), desk().book.decided(exercise)
+    roll, marks = desk().roll, desk().marks
     found = next((each for each in groups(roll, marks) if (each.exercise, each.id) == (exercise, id_)), None)
     if not found:
         abort(404, "No answers behave like this since the last regrade.")
-    return _page("group.html", roll, marks, group=found)
+    return _page("group.html", group=found)
 
 
 @views.get("/submissions")
 def submissions() -> bytes:
-    roll, marks, search = desk().rolls.latest(), desk().book.decided(), _filter().search
+    roll, marks, search = desk().roll, desk().marks, _filter().search
     finals = {roll.of_student[final.student.id].address: final for final in roll.finals(marks)}
     shown = [(handin, finals[address]) for address, handin in roll.handins.items() if handin.fits(search)]
-    return _page("submissions.html", roll, marks, shown=shown, search=search)
+    return _page("submissions.html", shown=shown, search=search)
 
 
 @views.get("/submissions/<address>")
 def submission(address: str) -> bytes:
-    roll = desk().rolls.latest()
+    roll = desk().roll
     handin = handin_at(roll, address)
-    history, marks = desk().book.history.of_students(handin.ids), desk().book.decided()
+    history, marks = desk().book.history.of_students(handin.ids), desk().marks
     waiting = [each for each in _flagged(roll, marks) if each != address]
     return _page(
         "submission.html",
-        roll,
-        marks,
         handin=handin,
         final=next(roll.finals(marks, handin)),
         flags=_flags(roll, marks, handin),
@@ -147,11 +146,8 @@ def _filter() -> Filter:
     return Filter(*(request.args.get(name, "").strip() for name in ("search", "item", "only")))
 
 
-def _answers(name: str) -> tuple[Roll, Marks, Answers]:
-    roll = desk().rolls.latest()
-    question = roll.questions.get(name) or abort(404, "The assignment no longer has this question.")
-    marks = desk().book.decided(mark_key(question))
-    return roll, marks, Answers(roll, question, marks)
+def _answers(name: str) -> Answers:
+    return desk().answers.get(name) or abort(404, "The assignment no longer has this question.")
 
 
 def _flags(roll: Roll, marks: Marks, handin: Handin) -> list[str]:
@@ -165,9 +161,8 @@ def _flagged(roll: Roll, marks: Marks) -> dict[str, list[str]]:
     return dict(sorted(found.items()))
 
 
-def _page(
-    template: str, roll: Roll, marks: Marks, claim: tuple[str, str] | None = None, **values: Any
-) -> bytes:
+def _page(template: str, claim: tuple[str, str] | None = None, **values: Any) -> bytes:
+    roll, marks = desk().roll, desk().marks
     if claim and tab():
         desk().claims.hold(tab(), marker_name(), *claim)
     else:
@@ -177,7 +172,7 @@ def _page(
         "roll": roll,
         "run": roll.run,
         "book": desk().id,
-        "seen": g.seen,
+        "seen": desk().seen,
         "user": this_user(),
         "names": request.cookies.get("cpsy-names") == "shown",
         "query": f"?{kept}" if kept else "",

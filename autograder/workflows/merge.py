@@ -28,7 +28,9 @@ def merge(out: Path, copies: Sequence[Path]) -> None:
             )
         overview = publish(book, run)
     if strangers := sorted(
-        set(book.decided().marks) - {student.id for student in run.students} - set(run.merged)
+        {student for student, own in book.decided().marks.items() if own}
+        - {student.id for student in run.students}
+        - set(run.merged)
     ):
         terminal.say(
             f"These have marks, which count once their work is graded here: {', '.join(strangers)}.",
