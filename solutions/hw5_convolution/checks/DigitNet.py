@@ -8,6 +8,8 @@ from cpsy_check.probes.gradient_measure import values_then_gradients
 from cpsy_check.probes.gradient_probes import gradients, tracked
 from cpsy_check.probes.torch_probes import load_weights
 
+SHAPES = [(16, 1, 3, 3), (32, 16, 3, 3), (32, 32, 3, 3), (10, 32)]
+
 
 def nearest_kink(weights, images):
     """How close any ReLU or pooling window comes to a tie, where rounding would decide the gradient."""
@@ -23,7 +25,7 @@ def nearest_kink(weights, images):
 def weights_and_images(rng, n):
     while True:
         weights = []
-        for shape in [(16, 1, 3, 3), (32, 16, 3, 3), (32, 32, 3, 3), (10, 32)]:
+        for shape in SHAPES:
             weights += [rng.normal(0, np.prod(shape[1:]) ** -0.5, shape), rng.normal(0, 0.3, shape[0])]
         weights = [array.astype(np.float32) for array in weights]
         images = rng.random((n, 1, 16, 16), dtype=np.float32)
@@ -31,9 +33,19 @@ def weights_and_images(rng, n):
             return weights, images
 
 
+def copying():
+    """Every layer copies its input's channel 0. The ramp gives each window one largest value, above 0."""
+    weights = []
+    for shape in SHAPES:
+        weight = np.zeros(shape, dtype=np.float32)
+        weight[:, 0] = np.pad([[1]], 1) if len(shape) == 4 else 1
+        weights += [weight, np.zeros(shape[0], dtype=np.float32)]
+    return weights, np.indices((16, 16), dtype=np.float32).sum(axis=0)[None, None]
+
+
 def public(rng):
+    yield Case("one image whose pixels are row + column, and weights that only copy channel 0", *copying())
     yield Case("two images", *weights_and_images(rng, 2))
-    yield Case("one image", *weights_and_images(rng, 1))
 
 
 def hidden(rng):
@@ -87,37 +99,50 @@ exercise = Exercise(
             "returns probabilities",
             "Your outputs have been through a softmax. The loss applies one itself, so return the raw scores.",
             {"(2, 3)))": "(2, 3))).softmax(dim=1)"},
+            share=0.7,
         ),
         Mistake(
             "a softmax over the batch",
             "You apply a softmax, and over the images of the batch at that. Return the raw scores.",
             {"(2, 3)))": "(2, 3))).softmax(dim=0)"},
+            share=0.6,
         ),
         Mistake(
             "no ReLU after the third convolution",
             "All three convolutions are followed by a nonlinearity, the last one too.",
             {"self.third(maps).relu()": "self.third(maps)"},
+            share=0.8,
         ),
-        Mistake("no ReLU at all", "A convolution layer has no nonlinearity of its own.", {".relu()": ""}),
+        Mistake(
+            "no ReLU at all",
+            "A convolution layer has no nonlinearity of its own.",
+            {".relu()": ""},
+            share=0.45,
+        ),
         Mistake(
             "a ReLU on the scores",
             "Scores may be negative: nothing follows the linear layer.",
             {"(2, 3)))": "(2, 3))).relu()"},
+            share=0.75,
         ),
         Mistake(
             "no padding",
             "Your maps shrink until no kernel fits. torch's convolutions add no padding unless you ask.",
             {", padding=1": ""},
+            share=0.6,
         ),
         Mistake(
             "the maximum of each last map",
             "The last maps are summarised by their mean. Only the two earlier poolings take a maximum.",
             {"maps.mean(": "maps.amax("},
+            share=0.7,
         ),
         Mistake(
-            "squeezes the batch away",
-            "With one image, the batch axis disappears. squeeze() removes every axis of length 1.",
+            "the batch axis is lost",
+            "With one image, the batch axis disappears. Do you call squeeze()? It removes every axis of "
+            "length 1.",
             {"(2, 3)))": "(2, 3)).squeeze())"},
+            share=0.85,
         ),
     ],
 )

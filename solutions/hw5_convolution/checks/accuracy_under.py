@@ -14,8 +14,15 @@ def task(rng, n, n_classes, amounts):
 
 
 def public(rng):
+    images, labels = np.float32([[3, 1, 2], [1, 3, 2], [1, 2, 3], [3, 2, 1]]), np.array([0, 1, 2, 1])
+    title = "four images that are their own scores, rolled 0 and 1 places to the right"
+    yield Case(title, images[:, None, None], labels, [0, 1], training=False)
     yield Case("three amounts", *task(rng, 20, 5, [0, 1, 2]), training=False)
     yield Case("a network that arrives in training mode", *task(rng, 25, 10, [1, 0]), training=True)
+    yield Case("one amount and twelve classes", *task(rng, 17, 12, [2]), training=False)
+    yield Case(
+        "many images, and amounts that repeat or are negative", *task(rng, 301, 4, [1, 1, -1]), training=False
+    )
 
 
 def hidden(rng):
@@ -64,29 +71,37 @@ exercise = Exercise(
             "stays in training mode",
             "The network was tested in training mode. Turning off gradients does not change the mode.",
             {"network.eval()": "pass"},
+            share=0.75,
         ),
         Mistake(
             "transformations pile up",
             "Each amount is being applied on top of the ones before. Start from the original images every time.",
             {"network(transform(images, amount))": "network(images := transform(images, amount))"},
+            share=0.65,
         ),
         Mistake(
             "tests the original images",
             "The network is shown the original images every time. Where does the transformed batch go?",
             {"transform(images, amount)": "images"},
+            share=0.3,
         ),
         Mistake(
-            "percentages", "Return fractions from 0 to 1.", {"array(accuracies)": "array(accuracies) * 100"}
+            "percentages",
+            "Return fractions from 0 to 1.",
+            {"array(accuracies)": "array(accuracies) * 100"},
+            share=0.85,
         ),
         Mistake(
             "counts",
             "You return how many are right. What share of the images is that?",
             {".mean()": ".sum()"},
+            share=0.7,
         ),
         Mistake(
             "the best image for each class",
             "Each row of scores belongs to one image. Look for the highest along the classes.",
             {"dim=1": "dim=0"},
+            share=0.65,
         ),
     ],
 )

@@ -12,10 +12,15 @@ def layer(rng, image_shape, n_filters, kernel):
 
 
 def public(rng):
-    yield Case("one image and one filter", *layer(rng, (1, 1, 4, 4), 1, 3))
+    counting = np.arange(1, 10, dtype=np.float32).reshape(1, 1, 3, 3)
+    filters, bias = np.float32([[[[1, 2], [0, -1]]]]), np.float32([10])
+    yield Case("a 3 x 3 image that counts from 1, one 2 x 2 filter and a bias of 10", counting, filters, bias)
     yield Case("several channels and filters", *layer(rng, (2, 3, 4, 5), 2, 2))
     yield Case("padding", *layer(rng, (1, 2, 4, 4), 2, 3), padding=1)
     yield Case("a stride of 2", *layer(rng, (1, 2, 5, 8), 2, 3), stride=2)
+    yield Case("a stride of 3 and wide padding", *layer(rng, (1, 1, 5, 3), 1, 3), stride=3, padding=2)
+    yield Case("1 x 1 filters", *layer(rng, (1, 2, 2, 3), 2, 1))
+    yield Case("a filter as large as the image", *layer(rng, (1, 1, 3, 3), 2, 3))
 
 
 def hidden(rng):
@@ -65,42 +70,54 @@ exercise = Exercise(
             "flips the filter",
             "Your filters are flipped, as in signal processing. Here a filter lies on the window as it is.",
             {"windows, filters)": "windows, filters.flip(2, 3))"},
+            share=0.7,
         ),
         Mistake(
             "swaps the filter's rows and columns",
             "Your filters are transposed: check which index runs down the window and which across.",
             {"ocuv": "ocvu"},
+            share=0.75,
         ),
-        Mistake("no bias", "Where does each filter's bias come in?", {" + bias[:, None, None]": ""}),
+        Mistake(
+            "no bias", "Where does each filter's bias come in?", {" + bias[:, None, None]": ""}, share=0.7
+        ),
         Mistake(
             "cuts the bias's gradient",
-            "Your maps are right, but the bias is added as a plain number, so it cannot be learned. Keep it a tensor.",
+            "Your maps are right, but no gradient reaches the bias, so it cannot be learned. Does it become "
+            "a plain number or a new tensor on the way?",
             {"+ bias[": "+ bias.detach()["},
+            share=0.8,
         ),
         Mistake(
             "adds the bias for every channel",
             "The bias is added once to each output, not once for every input channel.",
             {"+ bias[": "+ images.shape[1] * bias["},
+            share=0.7,
         ),
         Mistake(
             "keeps only the last channel",
             "Only the last input channel counts in your maps. Each should add to the others, not replace them.",
             {"windows, filters)": "windows[:, -1:], filters[:, -1:])"},
+            share=0.55,
         ),
         Mistake(
-            "pads one side",
-            "The zeros go on all four sides of the image.",
+            "padding counted on one side",
+            "Your maps have the size that padding on only one side of each axis would give. The zeros go on "
+            "all four sides of the image.",
             {"(padding, padding, padding, padding)": "(0, padding, 0, padding)"},
+            share=0.7,
         ),
         Mistake(
             "all the padding after the image",
             "Your image lies in the top left corner of its padded frame. It belongs in the middle.",
             {"(padding, padding, padding, padding)": "(0, 2 * padding, 0, 2 * padding)"},
+            share=0.75,
         ),
         Mistake(
             "all the padding before the image",
             "Your image lies in the bottom right corner of its padded frame. It belongs in the middle.",
             {"(padding, padding, padding, padding)": "(2 * padding, 0, 2 * padding, 0)"},
+            share=0.75,
         ),
         Mistake(
             "windows ignore the stride",
@@ -110,6 +127,7 @@ exercise = Exercise(
                 "    windows = padded.unfold(2, kernel, 1).unfold(3, kernel, 1)[:, :, :rows, :columns]\n"
                 "    maps = "
             },
+            share=0.65,
         ),
     ],
 )

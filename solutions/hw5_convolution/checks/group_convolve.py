@@ -13,9 +13,11 @@ def layer(rng, n, channels, size, n_filters, kernel):
 
 
 def public(rng):
-    yield Case("1 x 1 filters, where only the orientations move", *layer(rng, 1, 1, (2, 2), 1, 1))
+    maps, filters = np.float32([[1, 2, 3, 4], [1, 10, 0, 0]]).reshape(2, 1, 1, 4, 1, 1)
+    yield Case("one pixel with orientations 1, 2, 3, 4, and a 1 x 1 filter of 1, 10, 0, 0", maps, filters)
     yield Case("one 3 x 3 filter", *layer(rng, 1, 1, (3, 3), 1, 3))
     yield Case("several channels and filters", *layer(rng, 2, 2, (3, 4), 2, 3))
+    yield Case("5 x 5 filters on tall maps", *layer(rng, 1, 2, (3, 2), 1, 5))
 
 
 def hidden(rng):
@@ -52,31 +54,37 @@ exercise = Exercise(
             "turns without cycling",
             "Your filters turn in space, but their orientation channels stay put. A turn does both.",
             {".roll(turns, dims=2)": ""},
+            share=0.5,
         ),
         Mistake(
             "cycles without turning",
             "Your filters' orientation channels move on, but the filters do not turn in space. A turn does both.",
             {".rot90(turns, (-2, -1))": ""},
+            share=0.5,
         ),
         Mistake(
             "cycles the other way",
             "Your channels cycle backward. After one turn, which input orientation meets the filter's channel 0?",
             {"roll(turns": "roll(-turns"},
+            share=0.75,
         ),
         Mistake(
             "turns clockwise",
             "Your filters turn clockwise, against the direction in which their channels cycle.",
             {"rot90(turns": "rot90(-turns"},
+            share=0.75,
         ),
         Mistake(
             "cycles the input channels",
             "You cycle the filter's input channels. Which of its five axes holds the orientations?",
             {"roll(turns, dims=2)": "roll(turns, dims=1)"},
+            share=0.65,
         ),
         Mistake(
             "cycles channels and orientations together",
             "An orientation wraps round into the next input channel. Cycle before you merge those two axes.",
             {".roll(turns, dims=2)": ".flatten(1, 2).roll(turns, dims=1).unflatten(1, (-1, 4))"},
+            share=0.65,
         ),
     ],
 )

@@ -13,9 +13,13 @@ def layer(rng, image_shape, n_filters, kernel):
 
 
 def public(rng):
+    counting = np.arange(1, 10, dtype=np.float32).reshape(1, 1, 3, 3)
+    above = np.float32([[[[0, 1, 0], [0, 0, 0], [0, 0, 0]]]])
+    yield Case("a 3 x 3 image that counts from 1, and a filter that reads the pixel above", counting, above)
     yield Case("one image and one filter", *layer(rng, (1, 1, 4, 4), 1, 3))
     yield Case("several channels and 5 x 5 filters", *layer(rng, (1, 2, 5, 6), 2, 5))
     yield Case("four filters", *layer(rng, (2, 1, 3, 3), 4, 3))
+    yield Case("a tall image", *layer(rng, (1, 1, 4, 3), 1, 3))
 
 
 def hidden(rng):
@@ -58,27 +62,32 @@ exercise = Exercise(
             "turns clockwise",
             "Orientations 1 and 3 have changed places: your filters turn clockwise.",
             {"rot90(turns": "rot90(-turns"},
+            share=0.75,
         ),
         Mistake(
             "turns the image",
             "You turn the image, so each map lies in a different frame. Keep the image still and turn the filter.",
             {"images, filters.rot90(turns, (-2, -1))": "images.rot90(turns, (-2, -1)), filters"},
+            share=0.45,
         ),
         Mistake(
             "orientations before filters",
             "The axis of four orientations comes after the axis of filters.",
             {"dim=2": "dim=1"},
+            share=0.75,
         ),
         Mistake(
             "reshapes in the wrong order",
             "The right maps are in the wrong places. Reshaping keeps their order: which varies faster in yours, "
             "filter or orientation?",
             {"torch.stack(channels, dim=2)": "torch.cat(channels, dim=1).unflatten(1, (-1, 4))"},
+            share=0.65,
         ),
         Mistake(
             "always pads by 1",
             "The padding that keeps the image's size depends on the size of the filter.",
             {'"same"': "1"},
+            share=0.8,
         ),
     ],
 )

@@ -12,9 +12,12 @@ def distinct(rng, *shape, mean=0):
 
 
 def public(rng):
-    yield Case("2 x 2 windows", distinct(rng, 1, 1, 4, 4), 2, 2)
+    yield Case("two 2 x 2 windows, side by side", np.float32([[[[1, 5, 2, 7], [3, 4, 8, 6]]]]), 2, 2)
     yield Case("overlapping windows in several channels", distinct(rng, 2, 2, 5, 7), 3, 2)
     yield Case("negative values, and a row left over", distinct(rng, 1, 2, 5, 4, mean=-4), 2, 2)
+    yield Case("a stride of 1", distinct(rng, 1, 1, 3, 4), 2, 1)
+    yield Case("gaps between windows", distinct(rng, 1, 1, 6, 5), 2, 3)
+    yield Case("one window for the whole map", distinct(rng, 1, 2, 3, 3), 3, 3)
 
 
 def hidden(rng):
@@ -59,27 +62,35 @@ exercise = Exercise(
     alternatives=[best_of_the_offsets],
     mistakes=[
         Mistake(
-            "averages", "This is average pooling. Which one value should a window keep?", {"amax": "mean"}
+            "averages",
+            "This is average pooling. Which one value should a window keep?",
+            {"amax": "mean"},
+            share=0.4,
         ),
         Mistake(
             "starts the maximum at 0",
             "A window of negative values gives 0 in your result. Its largest value is negative too.",
             {"(4, 5))": "(4, 5)).clamp(min=0)"},
+            share=0.8,
         ),
         Mistake(
-            "steps by the kernel",
-            "Your windows always lie edge to edge. The stride, not the kernel, sets the distance between them.",
+            "as many windows as fit edge to edge",
+            "Your result has the size that windows lying edge to edge would give. The stride, not the "
+            "kernel, sets the distance between them.",
             {"kernel, stride)": "kernel, kernel)"},
+            share=0.6,
         ),
         Mistake(
             "pools across channels",
             "All your channels come out alike. Take each maximum within one channel of one image.",
             {"(4, 5))": "(1, 4, 5))[:, None].expand(tiles.shape[:4])"},
+            share=0.6,
         ),
         Mistake(
             "pools across the batch and channels",
             "All your maps come out alike. A maximum with no axes given also runs over images and channels.",
             {"(4, 5))": "(0, 1, 4, 5)).expand(tiles.shape[:4])"},
+            share=0.55,
         ),
     ],
 )

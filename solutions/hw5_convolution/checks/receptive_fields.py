@@ -4,8 +4,10 @@ from autograder.checks import Case, Exercise, Mistake
 
 
 def public(rng):
-    yield Case("three convolutions", [(3, 1), (3, 1), (3, 1)])
+    yield Case("three 3 x 3 convolutions, each with a stride of 1", [(3, 1), (3, 1), (3, 1)])
     yield Case("the start of AlexNet", [(11, 4), (3, 2), (5, 1), (3, 2)])
+    yield Case("one layer, with an even kernel", [(2, 2)])
+    yield Case("a 1 x 1 kernel with a stride", [(4, 3), (1, 2), (2, 1)])
 
 
 def hidden(rng):
@@ -34,26 +36,31 @@ exercise = Exercise(
             "updates the jump first",
             "A layer's own stride does not widen its field: its kernel spans cells of the layer below.",
             {"(kernel - 1) * jump": "(kernel - 1) * jump * stride"},
+            share=0.65,
         ),
         Mistake(
             "ignores strides",
             "After a stride, neighbouring cells are more than one pixel apart, so later kernels reach further.",
             {"jump *= stride": "pass"},
+            share=0.4,
         ),
         Mistake(
             "remembers only the last stride",
             "The jump builds up over all the earlier layers, not only the latest.",
             {"jump *= stride": "jump = stride"},
+            share=0.55,
         ),
         Mistake(
             "adds the whole kernel",
             "The first cell under the kernel is already counted in the field so far.",
             {"(kernel - 1)": "kernel"},
+            share=0.65,
         ),
         Mistake(
-            "lists the input too",
-            "Return one width for each layer, without the image's own.",
+            "one width too many",
+            "Return one width for each layer. Is the image's own in your list?",
             {"widths = []": "widths = [1]"},
+            share=0.85,
         ),
     ],
 )

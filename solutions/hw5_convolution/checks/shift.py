@@ -10,9 +10,14 @@ def pictures(rng, *shape):
 
 def public(rng):
     counting = np.arange(1, 13, dtype=np.float32).reshape(1, 1, 3, 4)
-    yield Case("one column to the right", counting, 0, 1)
+    yield Case("a 3 x 4 image that counts from 1, moved one column to the right", counting, 0, 1)
     yield Case("one row up", counting, -1, 0)
     yield Case("down and to the left", pictures(rng, 2, 2, 4, 5), 1, -2)
+    yield Case("two rows down", counting, 2, 0)
+    yield Case("down and to the right", counting, 1, 2)
+    yield Case("up and to the left", counting, -1, -1)
+    yield Case("almost out of the frame", counting, -2, 3)
+    yield Case("no shift", counting, 0, 0)
 
 
 def hidden(rng):
@@ -61,21 +66,26 @@ exercise = Exercise(
             "wraps round",
             "What leaves on one side comes back on the other in your result. Only zeros should come in.",
             wraps_round,
+            share=0.35,
         ),
         Mistake(
             "moves the other way",
             "You moved the frame, not its content. Positive amounts carry a pixel to a higher row or column.",
             {"(right, -right, down, -down)": "(-right, right, -down, down)"},
+            share=0.7,
         ),
         Mistake(
             "swaps rows and columns",
             "The directions are swapped. Height comes before width in a shape, but F.pad starts from the last axis.",
             {"(right, -right, down, -down)": "(down, -down, right, -right)"},
+            share=0.7,
         ),
         Mistake(
-            "wraps round through negative indices",
-            "Moving down or right brings pixels back in on the other side. A negative index counts from the end.",
+            "wraps round when moving down or right",
+            "Moving down or right brings pixels back in on the other side. Can an index of yours be "
+            "negative? It would count from the end.",
             no_lower_bound,
+            share=0.65,
         ),
     ],
 )
