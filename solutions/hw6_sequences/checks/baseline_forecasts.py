@@ -12,10 +12,11 @@ def examples(rng, n_train, n_test, length):
 
 def public(rng):
     days = np.array([[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [2.0, 3.0]])
-    yield Case(
-        "an exact linear rule", days, 5 + days @ [1.0, 2.0], np.array([[4.0, 1.0], [2.0, 6.0], [0, 3]])
-    )
+    title = "targets that are exactly 5, plus the older day, plus twice the newer day"
+    yield Case(title, days, 5 + days @ [1.0, 2.0], np.array([[4.0, 1.0], [2.0, 6.0], [0, 3]]))
     yield Case("noisy windows of five days", *examples(rng, 40, 6, 5))
+    yield Case("windows of one day", *examples(rng, 6, 3, 1))
+    yield Case("one test window", *examples(rng, 8, 1, 3))
 
 
 def hidden(rng):
@@ -44,21 +45,25 @@ exercise = Exercise(
             "persistence repeats the oldest day",
             "Your persistence forecast repeats the oldest day of each window. Which end of a window is today?",
             {"X_test[:, -1]": "X_test[:, 0]"},
+            share=0.75,
         ),
         Mistake(
             "persistence averages the window",
             "Persistence repeats one day, the latest. It does not average the window.",
             {"X_test[:, -1]": "X_test.mean(axis=1)"},
+            share=0.65,
         ),
         Mistake(
             "no intercept",
             "Your linear forecast is forced through zero. What input would the intercept be the weight of?",
             {"np.insert(X_train, 0, 1,": "np.insert(X_train, 0, 0,"},
+            share=0.6,
         ),
         Mistake(
             "the intercept is fitted but not used",
             "Your weights are right, but the forecast leaves out the intercept that you fitted.",
             {"solution[0] + ": ""},
+            share=0.7,
         ),
     ],
 )

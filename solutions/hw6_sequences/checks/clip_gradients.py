@@ -12,10 +12,17 @@ def draw(rng, norm, shapes=((3, 2), (4,), (2, 2, 2))):
 
 
 def public(rng):
-    yield Case("length 13, limit 2", [np.array([3.0, -4.0]), np.array([[12.0]])], 2.0)
+    yield Case(
+        "gradients (3, -4) and (12), and a limit of 2", [np.array([3.0, -4.0]), np.array([[12.0]])], 2.0
+    )
     yield Case("already short enough", draw(rng, 0.6), 1.5)
     yield Case("a parameter with no gradient", [None, *draw(rng, 7.0)], 3.0)
     yield Case("parameters from a generator", draw(rng, 9.0), 0.5, generator=True)
+    yield Case("too long only when taken together", [np.array([0.3]), np.array([-0.4])], 0.45)
+    yield Case("one parameter, just under the limit", [np.array([3.0, 4.0])], 5.2)
+    yield Case("a huge gradient", [np.array([3e4, 0.0]), None, np.array([-4e4])], 4.0)
+    yield Case("gradients of zero", [np.zeros(2), np.zeros(1)], 2.0)
+    yield Case("an infinite limit", [np.array([3.0, 4.0])], np.inf)
 
 
 def hidden(rng):
@@ -67,37 +74,52 @@ exercise = Exercise(
             "You shorten each parameter's gradient by its own factor, which turns the joint vector. "
             "One factor serves them all.",
             {"grad.mul_(max_norm / norm)": "grad.mul_((max_norm / grad.norm()).clamp(max=1))"},
+            share=0.45,
         ),
         Mistake(
             "clips each number",
             "You cut off each entry at the limit, which changes the direction. Limit the length of the whole vector.",
             {"grad.mul_(max_norm / norm)": "grad.clamp_(-max_norm, max_norm)"},
+            share=0.35,
         ),
         Mistake(
             "lengthens short gradients",
             "A gradient that is already within the limit should stay as it is.",
             {"if norm > max_norm": "if norm > 0"},
+            share=0.6,
+        ),
+        Mistake(
+            "rescales the wrong gradients",
+            "You lengthen short gradients and leave long ones alone. Which way does your comparison point?",
+            {"if norm > max_norm": "if norm < max_norm"},
+            share=0.65,
         ),
         Mistake(
             "adds the lengths",
             "The length of a joined vector is not the sum of its parts' lengths. Think of Pythagoras.",
             {"torch.cat([grad.flatten() for grad in grads]).norm()": "sum(grad.norm() for grad in grads)"},
+            share=0.55,
         ),
         Mistake(
             "the gradients do not change",
-            "Your length is right, but the shortened gradients never get back to the parameters. "
-            "Either you shorten copies, or you loop twice over a generator, which is empty the second time.",
+            "You return the right length, but a gradient that is too long stays as it was. Is the line that "
+            "shortens it reached, also when a generator has been read once? Does it change the parameter's "
+            "own `.grad`, or only a copy?",
             {"grad.mul_(max_norm / norm)": "grad = grad * (max_norm / norm)"},
+            share=0.5,
         ),
         Mistake(
-            "reads the generator twice",
-            "Lists work, but a generator is empty after your first loop, so your second loop clips nothing.",
+            "clips nothing from a generator",
+            "When the parameters come from a generator, their gradients stay as they were. Do you loop over "
+            "it twice? It is empty the second time.",
             {"for grad in grads:": "for grad in [p.grad for p in parameters if p.grad is not None]:"},
+            share=0.8,
         ),
         Mistake(
             "returns the clipped length",
             "Report the length that the gradient had before you shortened it.",
             {"return norm": "return min(norm, max_norm)"},
+            share=0.8,
         ),
     ],
     equivalent={"At the limit the factor is 1.": ["if norm >= max_norm:"]},

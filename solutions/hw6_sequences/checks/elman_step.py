@@ -1,3 +1,4 @@
+import numpy as np
 import torch
 
 from autograder.checks import Case, Exercise, Mistake, require
@@ -10,8 +11,11 @@ def draw(rng, batch, features, hidden):
 
 
 def public(rng):
-    yield Case("one example, two units", *draw(rng, 1, 1, 2))
+    x, h = np.array([[2.0]]), np.array([[0.5, -1.0]])
+    W_x, W_h, b = np.array([[1.0], [0.5]]), np.array([[0.0, 2.0], [-1.0, 0.0]]), np.array([1.0, -1.0])
+    yield Case("one example and two units, in round numbers", x, h, W_x, W_h, b)
     yield Case("a batch, three features and four units", *draw(rng, 5, 3, 4))
+    yield Case("as many examples as features and units", *draw(rng, 2, 2, 2))
 
 
 def hidden(rng):
@@ -53,33 +57,39 @@ exercise = Exercise(
             "recurrent weights the wrong way round",
             "`W_h` is square, so both orientations run. Yours sends each weight from unit i to unit j.",
             {"W_h.T": "W_h"},
+            share=0.7,
         ),
         Mistake(
             "no nonlinearity",
             "Your step is linear. What keeps each unit between -1 and 1?",
             {"torch.tanh(": "("},
+            share=0.5,
         ),
         Mistake(
             "sigmoid for tanh",
             "Your states lie between 0 and 1. Elman units here range from -1 to 1.",
             {"torch.tanh(": "torch.sigmoid("},
+            share=0.65,
         ),
-        Mistake("no bias", "The bias never enters your step.", {" + b)": ")"}),
+        Mistake("no bias", "The bias never enters your step.", {" + b)": ")"}, share=0.7),
         Mistake(
             "bias outside the tanh",
             "The bias is part of a unit's input, so it is added before the squashing.",
             {" + b)": ") + b"},
+            share=0.6,
         ),
         Mistake(
             "the old state is detached",
             "Your values are right, but no gradient reaches the previous state, so nothing can be learned "
             "across time.",
             {"h @": "h.detach() @"},
+            share=0.6,
         ),
         Mistake(
             "treats the batch as a column",
             "The formula is for one column vector, but here each row is an example. Which axes have to meet?",
             {"x @ W_x.T + h @ W_h.T": "W_x @ x + W_h @ h"},
+            share=0.5,
         ),
     ],
 )

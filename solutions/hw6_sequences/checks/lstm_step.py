@@ -14,8 +14,13 @@ def draw(rng, batch, features, hidden):
 
 
 def public(rng):
-    yield Case("one example, two units", *draw(rng, 1, 1, 2))
+    x, h, c = np.array([[1.0]]), np.array([[0.5]]), np.array([[2.0]])
+    W_x, W_h = np.array([[1.0], [0.0], [-1.0], [2.0]]), np.array([[0.0], [2.0], [1.0], [0.0]])
+    yield Case(
+        "one example and one unit, in round numbers", x, (h, c), W_x, W_h, np.array([0.0, 1.0, 0.0, 1.0])
+    )
     yield Case("a batch, two features and three units", *draw(rng, 5, 2, 3))
+    yield Case("one example, five units", *draw(rng, 1, 1, 5))
 
 
 def hidden(rng):
@@ -48,7 +53,10 @@ def measure(output, case):
     """An answer that is right only once the blocks of the weights are reordered has its gates mixed up."""
     reordered = output.pop("h with the blocks reordered")
     as_given, *others = (np.allclose(h, case.expected["h"], atol=1e-5) for h in [output["h"], *reordered])
-    require(as_given or not any(others), "Your equations are right, but your gates are swapped.")
+    require(
+        as_given or not any(others),
+        "Your gates are swapped: `h` is right only once the blocks are reordered.",
+    )
     return output
 
 
@@ -81,38 +89,45 @@ exercise = Exercise(
             "swapped gates",
             "You read the four blocks in another order than torch does. Compare yours with the prompt's table.",
             {"i, f, g, o =": "i, f, o, g ="},
+            share=0.7,
         ),
         Mistake(
             "input and forget gates swapped",
             "Your input gate and forget gate have changed places. Which one multiplies the old cell, and "
             "which block is it?",
             {"i, f, g, o =": "f, i, g, o ="},
+            share=0.7,
         ),
         Mistake(
             "sigmoid on the new content",
             "Only three of the four blocks are gates. The new content must be able to be negative.",
             {"torch.tanh(g)": "torch.sigmoid(g)"},
+            share=0.65,
         ),
         Mistake(
             "the forget gate is inverted",
             "Despite its name, a forget gate of 1 keeps everything.",
             {"torch.sigmoid(f)": "(1 - torch.sigmoid(f))"},
+            share=0.6,
         ),
         Mistake(
             "the cell is not squashed",
             "Your cell is right, but it can grow without limit. What bounds it on its way to `h`?",
             {"torch.tanh(cell)": "cell"},
+            share=0.65,
         ),
         Mistake(
             "returns the squashed cell",
             "Your `h` is right, but the cell that you pass on has been through tanh, so the memory would shrink "
             "at every step. The squashing is only for making `h`.",
             {"torch.tanh(cell), cell": "torch.tanh(cell), torch.tanh(cell)"},
+            share=0.65,
         ),
         Mistake(
             "the output shows the old cell",
             "Your `h` is made from the previous cell. It should show the cell after this step's update.",
             {"torch.tanh(cell)": "torch.tanh(c)"},
+            share=0.6,
         ),
         Mistake(
             "returns (c, h)",
@@ -120,11 +135,13 @@ exercise = Exercise(
             {
                 "return torch.sigmoid(o) * torch.tanh(cell), cell": "return cell, torch.sigmoid(o) * torch.tanh(cell)"
             },
+            share=0.8,
         ),
         Mistake(
             "the old cell is detached",
             "Your values are right, but no gradient reaches the old cell. That path is the point of an LSTM.",
             {"* c +": "* c.detach() +"},
+            share=0.6,
         ),
     ],
 )

@@ -4,8 +4,12 @@ from autograder.checks import Case, Exercise, Mistake
 
 
 def public(rng):
-    yield Case("ten days, windows of three", np.arange(10.0, 20.0), 3, 7)
+    yield Case(
+        "ten days that count from 10, windows of three, and a split at day 7", np.arange(10.0, 20.0), 3, 7
+    )
     yield Case("sixty days, windows of seven", rng.normal(12, 5, 60).round(1), 7, 45)
+    yield Case("windows of one day", np.arange(10.0, 16.0), 1, 3)
+    yield Case("a single training example and a single test example", np.arange(10.0, 14.0), 2, 3)
 
 
 def hidden(rng):
@@ -32,37 +36,46 @@ exercise = Exercise(
             "the target is inside its window",
             "Each of your windows ends on the very day that it should predict. A forecast may only see earlier days.",
             {"day - length : day]": "day - length + 1 : day + 1]"},
+            share=0.5,
         ),
         Mistake(
             "the target is the window's last day",
             "Your targets repeat the last day of their windows. Which day should be forecast?",
             {"series[days]": "series[days - 1]"},
+            share=0.5,
         ),
         Mistake(
             "split counts examples",
-            "Some test days are among your training targets. `split` is a day of the series, not a number of "
-            "examples, and the first example's target is not day 0.",
+            "You have too many training examples. `split` is a day of the series, not a number of examples, "
+            "and the first example's target is not day 0.",
             {"days < split": "days - length < split"},
+            share=0.65,
         ),
         Mistake(
-            "the first test day is trained on",
-            "Day `split` itself belongs to the test set.",
+            "one training example too many",
+            "Check both ends of your training set. The first target needs `length` days before it, and day "
+            "`split` itself belongs to the test set.",
             {"days < split": "days <= split"},
+            share=0.8,
         ),
         Mistake(
-            "the last day is lost",
-            "Your test set is one example short. The final day of the series is a target too.",
+            "one test example too few",
+            "Check both ends of your test set. Day `split` and the final day of the series are both targets.",
             {"len(series))": "len(series) - 1)"},
+            share=0.8,
         ),
         Mistake(
-            "cut before windowing",
-            "The first test days have no examples. Their windows may reach back into the training days.",
+            "the test set is a window short",
+            "Your test set lacks as many examples as a window has days. Every day from `split` to the last "
+            "is a target, and its window may reach back into the training days.",
             {"~early": "days >= split + length"},
+            share=0.65,
         ),
         Mistake(
             "newest day first",
             "Your windows run backwards in time. The oldest day comes first.",
             {"day - length : day]": "day - length : day][::-1]"},
+            share=0.75,
         ),
     ],
 )

@@ -1,3 +1,4 @@
+import numpy as np
 import torch
 
 from autograder.checks import Case, Exercise, Mistake, require
@@ -9,9 +10,12 @@ def draw(rng, batch, time, features, pair=False):
 
 
 def public(rng):
+    inputs, state = np.array([[[1.0], [2.0], [3.0]]]), np.array([[10.0]])
+    yield Case("a `step` that adds: inputs 1, 2, 3, starting from 10", inputs, state, step_adds=True)
     yield Case("four steps", *draw(rng, 2, 4, 3))
     yield Case("as many sequences as steps", *draw(rng, 3, 3, 2))
     yield Case("a state that is a pair", *draw(rng, 2, 5, 1, pair=True))
+    yield Case("one step", *draw(rng, 2, 1, 2))
 
 
 def hidden(rng):
@@ -22,7 +26,7 @@ def hidden(rng):
     yield Case("a pair, over twelve steps", *draw(rng, 3, 12, 2, pair=True))
 
 
-def probe(answer, inputs, state):
+def probe(answer, inputs, state, step_adds=False):
     pair = isinstance(state, tuple)
     given = [
         torch.tensor(array).float().requires_grad_() for array in (inputs, *(state if pair else [state]))
@@ -33,6 +37,8 @@ def probe(answer, inputs, state):
             torch.is_tensor(x) and x.shape == given[1].shape,
             "`step` should get one time step of every sequence first, (batch, features), and then the state.",
         )
+        if step_adds:
+            return old + x
         return (0.5 * old[1] + x.sin(), 0.8 * old[0] - x) if pair else 0.8 * old + x.sin()
 
     states = answer(step, given[0], tuple(given[1:]) if pair else given[1])
@@ -66,21 +72,25 @@ exercise = Exercise(
             "the state is not carried on",
             "Every step of yours starts from the first state, so the network has no memory.",
             {"state = step(x, state)": "new = step(x, state)", "append(state)": "append(new)"},
+            share=0.35,
         ),
         Mistake(
             "loops over the batch",
             "Your loop goes through the sequences. Which axis of `inputs` is time?",
             {"dim=1": "dim=0"},
+            share=0.6,
         ),
         Mistake(
-            "includes the starting state",
-            "Your list is one too long: the starting state is not part of it.",
+            "one state too many",
+            "Your list is one too long. Is the starting state in it? It should not be.",
             {"states = []": "states = [state]"},
+            share=0.8,
         ),
         Mistake(
             "records each state before its step",
             "Your list lags by one step: it begins with the starting state and lacks the last.",
             {"states = []": "states = [state]", "return states": "return states[:-1]"},
+            share=0.7,
         ),
         Mistake(
             "detaches between steps",
@@ -88,11 +98,13 @@ exercise = Exercise(
             {
                 "step(x, state)\n": "step(x, state.detach() if torch.is_tensor(state) else [s.data for s in state])\n"
             },
+            share=0.6,
         ),
         Mistake(
             "returns only the last state",
             "You return the final state alone. Keep the state after every step.",
             {"return states": "return state"},
+            share=0.55,
         ),
     ],
 )
