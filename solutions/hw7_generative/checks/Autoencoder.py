@@ -1,3 +1,4 @@
+import numpy as np
 import torch
 from torch import nn
 
@@ -16,6 +17,11 @@ def case(title, rng, batch, n_pixels, n_hidden, n_code):
 
 
 def public(rng):
+    encoder = [[[1, -1], [-1, 1]], [0, 0], [[-2, 1]], [1]]
+    decoder = [[[1], [-1]], [0, 0], [[1, 2], [-1, 1]], [0, 1]]
+    weights = [np.array(values, dtype=float) for values in encoder + decoder]
+    title = "one image of two pixels, a code of one number, and whole-number weights"
+    yield Case(title, weights, np.array([[1.0, 0.0]]), np.array([[2.0]]))
     yield case("six pixels and a code of two", rng, 4, 6, 5, 2)
     yield case("nine pixels and a code of four", rng, 5, 9, 7, 4)
 
@@ -72,11 +78,13 @@ exercise = Exercise(
             "ReLU on the code",
             "Your codes are never negative, which wastes most of the code space. The encoder ends on a linear layer.",
             {"self.into_encoder(images).relu())": "self.into_encoder(images).relu()).relu()"},
+            share=0.7,
         ),
         Mistake(
             "no sigmoid",
             "Your decoder can draw pixels below 0 and above 1. What should its last step be?",
             {".sigmoid()": ""},
+            share=0.7,
         ),
         Mistake(
             "the sigmoid is in forward",
@@ -86,22 +94,26 @@ exercise = Exercise(
                 ".sigmoid()": "",
                 "self.decode(self.encode(images))": "self.decode(self.encode(images)).sigmoid()",
             },
+            share=0.8,
         ),
         Mistake(
             "no ReLU",
             "Two linear layers in a row are one linear layer, so your encoder can only do what PCA does.",
             {".relu()": ""},
+            share=0.45,
         ),
         Mistake(
             "layers that are not registered",
             "A module trains only the layers that it holds as attributes. One that is made afresh on each call, "
             "or kept in a plain list, never learns.",
             {"self.to_code(self": "nn.Linear(self.to_code.in_features, self.to_code.out_features)(self"},
+            share=0.5,
         ),
         Mistake(
             "the code is detached",
             "Your outputs are right, but no gradient gets back through the code, so the encoder would never learn.",
             {"self.decode(self.encode(images))": "self.decode(self.encode(images).detach())"},
+            share=0.6,
         ),
     ],
 )

@@ -18,9 +18,13 @@ def draw(rng, n, classes, unseen=()):
 
 
 def public(rng):
+    scores = np.array([[3.0, 1.0, 2.0], [0.0, 1.0, 5.0], [2.0, 4.0, 0.0], [1.0, 2.0, 3.0]])
+    yield Case("four images whose three scores are the noise itself", np.arange(3), np.arange(3), scores)
     yield Case("three classes", *draw(rng, 30, 3))
     yield Case("classes that are never drawn", *draw(rng, 40, 6, unseen=(2, 5)))
     yield Case("networks in training mode", *draw(rng, 60, 4), training=True)
+    yield Case("one image, of neither the first class nor the last", *draw(rng, 1, 4, unseen=(0, 1, 3)))
+    yield Case("twelve classes", *draw(rng, 14, 12, unseen=(*range(1, 10), 11)))
 
 
 def hidden(rng):
@@ -70,8 +74,10 @@ exercise = Exercise(
     mistakes=[
         Mistake(
             "the last classes are missing",
-            "Your counts stop at the highest class that was drawn. Those after it need their zeros too.",
+            "Your counts stop before the last class. Classes that are never drawn need their zeros, at the "
+            "end too.",
             {", minlength=scores.shape[1]": ""},
+            share=0.8,
         ),
         Mistake(
             "only the classes that were drawn",
@@ -81,26 +87,31 @@ exercise = Exercise(
                     "scores.argmax(dim=1).unique(return_counts=True)[1]"
                 )
             },
+            share=0.6,
         ),
         Mistake(
             "always ten classes",
             "Not every classifier has ten classes. Its scores tell you how many it has.",
             {"minlength=scores.shape[1]": "minlength=10"},
+            share=0.75,
         ),
         Mistake(
             "wrong axis",
             "You find the best image for each class. Each image should vote for its best class.",
             {"dim=1": "dim=0"},
+            share=0.6,
         ),
         Mistake(
             "left in training mode",
-            "Your counts are right only when the networks arrive in evaluation mode. `no_grad` does not switch modes.",
+            "Your counts are those of two networks in training mode. `no_grad` does not switch modes.",
             {"    generator.eval()\n": "", "    classifier.eval()\n": ""},
+            share=0.65,
         ),
         Mistake(
             "the generator is left in training mode",
             "The classifier is in evaluation mode, but the generator has layers that depend on the mode too.",
             {"    generator.eval()\n": ""},
+            share=0.8,
         ),
     ],
 )

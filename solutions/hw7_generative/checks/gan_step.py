@@ -1,3 +1,4 @@
+import numpy as np
 import torch
 from torch import nn
 
@@ -13,8 +14,12 @@ def case(title, rng, rounds, n_real, n_fake, features, momentum=0.0):
 
 
 def public(rng):
+    copies, one = [np.ones((1, 1)), np.zeros(1)], np.ones((1, 1, 1))
+    title = "a real 1, a noise of -1, and linear networks of weight 1 and bias 0 (SGD: D at 0.2, G at 0.3)"
+    yield Case(title, copies, copies, one, -one, 0.0)
     yield case("one round", rng, 1, 5, 5, 2)
     yield case("three rounds in a row", rng, 3, 6, 4, 2)
+    yield case("optimizers with momentum, and more fakes than real samples", rng, 2, 2, 3, 1, momentum=0.5)
 
 
 def hidden(rng):
@@ -49,8 +54,8 @@ def probe(answer, g_weights, d_weights, real, noise, momentum):
 
 
 def build(weights):
-    first, last = (nn.Linear(*reversed(matrix.shape)) for matrix in weights[::2])
-    network = nn.Sequential(first, nn.Tanh(), last)
+    first, *rest = (nn.Linear(*reversed(matrix.shape)) for matrix in weights[::2])
+    network = nn.Sequential(first, nn.Tanh(), *rest) if rest else nn.Sequential(first)
     for parameter, values in zip(network.parameters(), weights):
         parameter.data = torch.tensor(values).float()
     return network
@@ -128,21 +133,25 @@ exercise = Exercise(
             "The fakes that the discriminator trains on are still tied to the generator's graph. For that update "
             "they should be plain data: detach them.",
             {"fake.detach()": "fake"},
+            share=0.65,
         ),
         Mistake(
             "no zero_grad",
             "Your first round is right, and later ones drift: neither network's old gradients are cleared.",
             {"    d_optimizer.zero_grad()\n": "", "    g_optimizer.zero_grad()\n": ""},
+            share=0.55,
         ),
         Mistake(
             "no zero_grad for the discriminator",
             "The discriminator's update includes gradients left over from earlier rounds. Clear them first.",
             {"    d_optimizer.zero_grad()\n": ""},
+            share=0.7,
         ),
         Mistake(
             "no zero_grad for the generator",
             "The generator's update includes gradients left over from earlier rounds. Clear them first.",
             {"    g_optimizer.zero_grad()\n": ""},
+            share=0.7,
         ),
         Mistake(
             "the discriminator is cleared too early",
@@ -152,17 +161,21 @@ exercise = Exercise(
                 "    d_optimizer.zero_grad()\n": "",
                 "d_optimizer.step()": "d_optimizer.step(); d_optimizer.zero_grad()",
             },
+            share=0.75,
         ),
         Mistake(
-            "detached for the generator too",
-            "Your generator never changes. Its own loss needs fakes that are still tied to its weights.",
+            "the generator never changes",
+            "Your generator keeps its weights. Does its loss get fakes that are still tied to them, and "
+            "does its optimizer then step on that gradient?",
             {"discriminator(fake))": "discriminator(fake.detach()))"},
+            share=0.5,
         ),
         Mistake(
             "the discriminator stays frozen",
-            "Your first round is right, but you freeze the discriminator for the generator's turn and never "
-            "unfreeze it. In the next round its loss has no weights to send a gradient to.",
+            "In a later round, a loss has no weights to send a gradient to. Do you freeze the discriminator "
+            "for the generator's turn, and never unfreeze it?",
             {"d_optimizer.step()": "d_optimizer.step(); discriminator.requires_grad_(False)"},
+            share=0.7,
         ),
         Mistake(
             "the generator plays the old discriminator",
@@ -177,29 +190,35 @@ exercise = Exercise(
                     "    d_optimizer.step()\n"
                 ),
             },
+            share=0.6,
         ),
         Mistake(
             "the losses are swapped",
             "Both updates are right, but the discriminator's loss should come first in what you return.",
             {"d_loss.item(), g_loss.item()": "g_loss.item(), d_loss.item()"},
+            share=0.85,
         ),
         Mistake(
             "the generator goes first",
             "The discriminator takes the first turn of each round.",
             generator_first,
+            share=0.65,
         ),
         Mistake(
-            "zero_grad between backward and step",
-            "Neither network changes: you clear the gradients after computing them, before they are used.",
+            "neither network changes",
+            "Both networks keep their weights. Does each optimizer take a step, and is the gradient still "
+            "there when it does, or already cleared?",
             {
                 "d_loss.backward()": "d_loss.backward(); d_optimizer.zero_grad()",
                 "g_loss.backward()": "g_loss.backward(); g_optimizer.zero_grad()",
             },
+            share=0.45,
         ),
         Mistake(
             "fresh noise for the generator",
             "Many GANs draw new noise for the generator's turn, but here both turns use the `noise` that is given.",
             {"discriminator(fake))": "discriminator(generator(torch.randn_like(noise))))"},
+            share=0.8,
         ),
     ],
 )

@@ -1,3 +1,4 @@
+import numpy as np
 import torch
 
 from autograder.checks import Case, Exercise, Mistake, require
@@ -8,8 +9,12 @@ def draw(rng, pixels, d):
 
 
 def public(rng):
+    title = "three frames from (1, 0) to (3, 2), where `encode` and `decode` both square each number"
+    yield Case(title, np.eye(2), np.eye(2), np.array([1.0, 0.0]), np.array([3.0, 2.0]), 3, squares=True)
     yield Case("three frames", *draw(rng, 4, 2), 3)
     yield Case("six frames", *draw(rng, 5, 3), 6)
+    yield Case("only the two ends", *draw(rng, 3, 2), 2)
+    yield Case("a code of one number", *draw(rng, 3, 1), 4)
 
 
 def hidden(rng):
@@ -19,8 +24,9 @@ def hidden(rng):
     yield Case("a code of one number", *draw(rng, 6, 1), 7)
 
 
-def probe(answer, encode, decode, start, end, n):
+def probe(answer, encode, decode, start, end, n, squares=False):
     """`encode` and `decode` arrive as the weights of two small nonlinear maps."""
+    bend = torch.square if squares else torch.sin
 
     def layer(weights):
         def apply(batch):
@@ -28,7 +34,7 @@ def probe(answer, encode, decode, start, end, n):
                 torch.is_tensor(batch) and batch.ndim == 2,
                 "`encode` and `decode` take a batch: a tensor with two axes, even for one image.",
             )
-            return torch.sin(batch @ torch.tensor(weights).float())
+            return bend(batch @ torch.tensor(weights).float())
 
         return apply
 
@@ -53,21 +59,25 @@ exercise = Exercise(
             "blends pixels, then encodes",
             "You mix the two images and encode the mixture. The straight line should run between their codes.",
             {"(1 - t) * first + t * last": "encode((1 - t) * start + t * end)"},
+            share=0.4,
         ),
         Mistake(
             "blends the reconstructions",
             "You decode the two ends and fade one into the other. Every frame needs a code of its own.",
             {"decode((1 - t) * first + t * last)": "(1 - t) * decode(first[None]) + t * decode(last[None])"},
+            share=0.35,
         ),
         Mistake(
             "stops short of the end",
             "Your last frame is not at t = 1. How many gaps lie between n frames?",
             {"linspace(0, 1, n": "linspace(0, 1 - 1 / n, n"},
+            share=0.8,
         ),
         Mistake(
             "walks backwards",
             "Your frames run from `end` to `start`. Which code has all the weight at t = 0?",
             {"first, last =": "last, first ="},
+            share=0.75,
         ),
     ],
 )

@@ -10,9 +10,19 @@ def draw(rng, batch, d, low=-3, high=2):
 
 
 def public(rng):
+    yield Case(
+        "means (1, 2, 0) and (0, 0, 3), and variances of 1",
+        np.array([[1.0, 2, 0], [0, 0, 3]]),
+        np.zeros((2, 3)),
+    )
     yield Case("the prior itself", np.zeros((2, 3)), np.zeros((2, 3)))
     yield Case("one image", *draw(rng, 1, 2))
     yield Case("a batch", *draw(rng, 5, 3))
+    yield Case(
+        "one dimension, with a narrow cloud and a wide one",
+        np.array([[1.0], [-2.0]]),
+        np.array([[-12.0], [4.0]]),
+    )
 
 
 def hidden(rng):
@@ -47,23 +57,32 @@ exercise = Exercise(
             "averages over the dimensions",
             "Your price is too small by the number of dimensions. Each dimension adds its own cost.",
             {"terms.sum(dim=1).mean()": "terms.mean()"},
+            share=0.7,
         ),
         Mistake(
             "sums over the batch",
             "Your price grows with the size of the batch. It should be the price per image.",
             {"terms.sum(dim=1).mean()": "terms.sum()"},
+            share=0.7,
         ),
         Mistake(
             "the axes are swapped",
             "You sum over the images and average over the dimensions. Each row is one image.",
             {"dim=1": "dim=0"},
+            share=0.7,
         ),
-        Mistake("wrong sign", "A KL divergence is never negative. Yours is never positive.", {"0.5": "-0.5"}),
-        Mistake("no half", "Your price is exactly twice the formula's.", {"0.5 * ": ""}),
+        Mistake(
+            "wrong sign",
+            "A KL divergence is never negative. Yours is never positive.",
+            {"0.5": "-0.5"},
+            share=0.65,
+        ),
+        Mistake("no half", "Your price is exactly twice the formula's.", {"0.5 * ": ""}, share=0.75),
         Mistake(
             "squares the variance",
             "The exponential of `log_var` is already the variance, so it needs no squaring.",
             {"log_var.exp()": "log_var.exp() ** 2"},
+            share=0.6,
         ),
     ],
 )

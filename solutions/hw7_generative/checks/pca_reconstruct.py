@@ -14,8 +14,13 @@ def draw(rng, n_train, n, pixels):
 
 def public(rng):
     line = np.array([[0.0, 1.0], [2.0, 2.0], [4.0, 3.0]])
-    yield Case("points on a line", line, np.array([[3.0, 0.0], [0.0, 6.0]]), 1)
+    yield Case(
+        "three training points on a line, and one component", line, np.array([[3.0, 0.0], [5.0, 6.0]]), 1
+    )
     yield Case("two components of six pixels", *draw(rng, 20, 4, 6), 2)
+    # The image lies along the first component, so directions of no variance cannot affect any result.
+    few = np.array([[-1.0, -1.0, 1.5, 0.5], [1.0, 1.0, 0.0, 2.0], [3.0, 3.0, 1.5, 0.5]])
+    yield Case("one image, and more pixels than training images", few, np.array([[4.0, 4.0, 1.0, 1.0]]), 2)
 
 
 def hidden(rng):
@@ -46,26 +51,31 @@ exercise = Exercise(
             "the mean is not added back",
             "Your reconstructions lie around zero. The surface passes through the mean training image.",
             {"return mean + ": "return "},
+            share=0.65,
         ),
         Mistake(
             "directions of uncentred images",
             "Your directions come from images that still contain their mean, so they do not follow the variation.",
             {"svd(train - mean": "svd(train"},
+            share=0.55,
         ),
         Mistake(
             "new images are not centred",
             "A code measures how an image differs from the mean. Yours project the image as it is.",
             {"(images - mean)": "images"},
+            share=0.6,
         ),
         Mistake(
             "the mean of the wrong images",
             "The images to rebuild have been centred on their own mean. All that is fitted must come from `train`.",
             {"    codes =": "    mean = images.mean(axis=0)\n    codes ="},
+            share=0.65,
         ),
         Mistake(
             "keeps the smallest components",
             "You keep the directions of least variance. In which order does your decomposition list them?",
             {".Vh[:d]": ".Vh[-d:]"},
+            share=0.6,
         ),
     ],
     equivalent={
