@@ -14,7 +14,11 @@ def inputs(rng, n, n_patches, patch_length, width):
 
 
 def public(rng):
-    yield Case("one image", *inputs(rng, 1, 4, 3, 5))
+    patches, weight = np.float32([[[1, 2, 3], [4, 5, 6]]]), np.float32([*np.eye(3), [1, 1, 1]])
+    bias, positions = np.float32([0, 0, 0, 1]), np.float32([[10] * 4, [20] * 4])
+    title = "two patches, weights that copy and sum their pixels, and positions of 10 and 20"
+    yield Case(title, patches, weight, bias, positions)
+    yield Case("tokens shorter than patches", *inputs(rng, 1, 4, 5, 3))
     yield Case("a batch", *inputs(rng, 3, 2, 4, 6))
 
 
@@ -29,8 +33,14 @@ def probe(answer, patches, weight, bias, positions):
     require(isinstance(module, nn.Module), "PatchEmbedding should be a torch.nn.Module.")
     wanted = {"the linear weight": weight, "the linear bias": bias, "the table of positions": positions}
     sizes = [parameter.numel() for parameter in module.parameters()]
+    is_only_linear = sorted(sizes) == [bias.size, weight.size]
+    kept = [value for part in module.modules() for value in [*vars(part).values(), *part.buffers()]]
     require(
-        sorted(sizes) != [bias.size, weight.size],
+        not is_only_linear or any(map(torch.is_tensor, kept)),
+        "Your module keeps the linear weight and bias, but no tensor of positions.",
+    )
+    require(
+        not is_only_linear,
         "Your module's only parameters are the linear weight and bias, so training could not change the positions.",
     )
     require(
@@ -91,26 +101,37 @@ exercise = Exercise(
             "Your table of positions is not among the module's parameters. Is it a plain tensor, or the result of "
             "arithmetic on a Parameter?",
             {"nn.Parameter(0.1 * torch.randn(n_patches, width))": "0.1 * torch.randn(n_patches, width)"},
+            share=0.55,
+        ),
+        Mistake(
+            "no table of positions",
+            "Each place needs a learned vector, which the module must keep from one call to the next.",
+            {"self.positions = ": "_ = ", " + self.positions": ""},
+            share=0.2,
         ),
         Mistake(
             "one vector for all places",
             "If all places share a vector, it cannot tell them apart. Each place needs its own.",
             {"randn(n_patches, width)": "randn(width)"},
+            share=0.4,
         ),
         Mistake(
             "positions never used",
             "The positions exist, but your tokens do not depend on them.",
             {" + self.positions": ""},
+            share=0.25,
         ),
         Mistake(
             "multiplies by the positions",
             "You scale each token by its position vector. How does the formula combine them?",
             {"+ self.positions": "* self.positions"},
+            share=0.55,
         ),
         Mistake(
             "a frozen table",
             "Your positions keep their starting values for ever. They are meant to be learned.",
             {"randn(n_patches, width))": "randn(n_patches, width), requires_grad=False)"},
+            share=0.65,
         ),
     ],
 )

@@ -26,6 +26,13 @@ def rows_far_apart(rng):
 
 
 def public(rng):
+    query, keys = np.float32([[2, 0, 0, 0]]), np.float32([[1, 0, 0, 0], [0, 1, 0, 0]])
+    yield Case(
+        "one query and two keys, with dot products of 2 and 0",
+        query,
+        keys,
+        np.float32([[10, 0, 1], [0, 10, 1]]),
+    )
     yield Case("three queries and three keys", *inputs(rng, (), 3, 3, 4, 4))
     yield Case("a batch, with more keys than queries", *inputs(rng, (2,), 3, 5, 4, 2))
     yield Case("a batch with heads", *inputs(rng, (2, 3), 4, 4, 2, 3))
@@ -76,49 +83,62 @@ exercise = Exercise(
             "softmax over the queries",
             "Your softmax runs over the wrong axis: each key's weights sum to 1, where each query's should.",
             {"dim=-1": "dim=-2"},
+            share=0.65,
         ),
         Mistake(
             "softmax over axis 1",
             "Your softmax runs over the wrong axis once there is a batch in front. Count axes from the end.",
             {"dim=-1": "dim=1"},
+            share=0.7,
         ),
         Mistake(
             "softmax over axis 0",
             "Your softmax runs over the wrong axis, the first. Which axis lists the keys?",
             {"dim=-1": "dim=0"},
+            share=0.65,
         ),
         Mistake(
             "softmax with no axis given",
             "Your softmax runs over the wrong axis: given none, torch guesses one. Tell it which lists the keys.",
             {"scores.softmax(dim=-1)": "F.softmax(scores)"},
+            share=0.7,
         ),
         Mistake(
             "returns the weights first",
-            "The first thing you return does not depend on the values. Is it the weights? The output comes first.",
+            "The second thing that you return has the shape of the output. The output comes first, then the "
+            "weights.",
             {"weights @ values, weights": "weights, weights @ values"},
+            share=0.85,
         ),
         Mistake(
             "no scaling",
             "Your scores are bare dot products. What tames them?",
             {" / keys.shape[-1] ** 0.5": ""},
+            share=0.6,
         ),
         Mistake(
-            "divides by d", "You divide by d itself. Look at the formula's divisor again.", {" ** 0.5": ""}
+            "divides by d",
+            "You divide by d itself. Look at the formula's divisor again.",
+            {" ** 0.5": ""},
+            share=0.65,
         ),
         Mistake(
             "scales by the number of keys",
             "d is the length of one key, not the number of keys.",
             {"keys.shape[-1]": "keys.shape[-2]"},
+            share=0.65,
         ),
         Mistake(
             "scales by the length of a value",
             "d is the length of a query or key. Values may have another length.",
             {"keys.shape[-1]": "values.shape[-1]"},
+            share=0.75,
         ),
         Mistake(
             "a softmax that overflows",
             "exp overflows on large scores. Subtracting the same number from a whole row leaves its softmax unchanged.",
             {"scores.softmax(dim=-1)": "scores.exp() / scores.exp().sum(dim=-1, keepdim=True)"},
+            share=0.75,
         ),
         Mistake(
             "one maximum for all rows",
@@ -127,11 +147,13 @@ exercise = Exercise(
                 "weights = scores.softmax(dim=-1)": "powers = (scores - scores.max()).exp()\n"
                 "    weights = powers / powers.sum(dim=-1, keepdim=True)"
             },
+            share=0.85,
         ),
         Mistake(
             "transposes every axis",
             "`.T` reverses all the axes of a tensor, the batch too. Swap only the last two.",
             {"keys.mT": "keys.T"},
+            share=0.75,
         ),
     ],
 )

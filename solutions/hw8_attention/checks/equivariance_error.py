@@ -24,9 +24,14 @@ def one_peak(rng, n, sign):
 
 
 def public(rng):
+    features, offsets = np.float32([[1], [2], [4]]), np.float32([[0], [10], [30]])
+    links, order = np.float32([[0, 1, 1], [0, 0, 0], [0, 1, 0]]), np.array([1, 2, 0])
+    title = "three nodes, and a layer that returns adjacency @ features + offsets"
+    yield Case(title, features, links, order, offsets, linear=True)
     yield Case("an equivariant layer", *inputs(rng, 5, 2, 0))
     yield Case("a layer that knows each node's place", *inputs(rng, 5, 3))
     yield Case("a largest difference that is negative", *one_peak(rng, 6, -1))
+    yield Case("a largest difference that is positive", *one_peak(rng, 4, 1))
 
 
 def hidden(rng):
@@ -37,8 +42,10 @@ def hidden(rng):
     yield Case("a largest difference that is positive", *one_peak(rng, 7, 1))
 
 
-def probe(answer, features, adjacency, order, offsets):
+def probe(answer, features, adjacency, order, offsets, linear=False):
     def layer(x, links):
+        if linear:
+            return links @ x + torch.from_numpy(offsets)
         return torch.sin(links @ x) + x + torch.from_numpy(offsets) * (2 + torch.cos(x) / 4)
 
     return answer(layer, *(torch.from_numpy(array) for array in (features, adjacency, order)))
@@ -61,29 +68,37 @@ exercise = Exercise(
             "reorders only the rows",
             "Both ends of a link are renumbered, so the adjacency matrix changes along both of its axes.",
             {"[order][:, order]": "[order]"},
+            share=0.6,
         ),
         Mistake(
             "leaves the links alone",
             "You reorder the features but not the links, which makes a different graph.",
             {"[order][:, order]": ""},
+            share=0.45,
         ),
         Mistake(
             "picks the diagonal",
             "Two index arrays in one pair of brackets pick single entries. You need whole rows and columns.",
             {"[order][:, order]": "[order, order]"},
+            share=0.65,
         ),
         Mistake(
             "tests invariance",
             "You test whether the output stays the same. An equivariant layer's output is reordered with its input.",
             {"adjacency)[order]": "adjacency)"},
+            share=0.4,
         ),
         Mistake(
-            "no absolute value",
+            "negative differences are missed",
             "A large negative difference is an error too.",
             {".abs()": ""},
+            share=0.7,
         ),
         Mistake(
-            "the mean difference", "Report the worst difference, not the average.", {".max()": ".mean()"}
+            "the mean difference",
+            "Report the worst difference, not the average.",
+            {".max()": ".mean()"},
+            share=0.65,
         ),
     ],
 )

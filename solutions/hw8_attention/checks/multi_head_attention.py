@@ -12,6 +12,8 @@ def inputs(rng, n, n_tokens, width, n_heads):
 
 
 def public(rng):
+    tokens, identity = np.float32([[[1, 2], [0, 1]]]), np.eye(2, dtype=np.float32)
+    yield Case("two tokens, two heads of one column, and four identity matrices", tokens, *[identity] * 4, 2)
     yield Case("one head", *inputs(rng, 1, 3, 4, 1))
     yield Case("two heads", *inputs(rng, 1, 3, 4, 2))
     yield Case("a batch with three heads", *inputs(rng, 2, 4, 6, 3))
@@ -62,36 +64,43 @@ exercise = Exercise(
             "splits by reshaping alone",
             "Your heads mix up different tokens. A reshape can split the last axis in two, but cannot move an axis.",
             {"n_tokens, n_heads, width // n_heads).transpose(1, 2)": "n_heads, n_tokens, width // n_heads)"},
+            share=0.55,
         ),
         Mistake(
             "joins by reshaping alone",
             "Your weights are right, but the heads are joined wrongly. Bring each token's heads together first.",
             {"blends.transpose(1, 2)": "blends"},
+            share=0.65,
         ),
         Mistake(
             "scales by the whole width",
             "Each head scales its scores by the length of its own keys, not by the whole width.",
             {"attention(by_head(w_q)": "attention(by_head(w_q) / n_heads**0.5"},
+            share=0.65,
         ),
         Mistake(
             "no output matrix",
             "The joined heads still have to be mixed by `w_o`.",
             {"joined @ w_o": "joined"},
+            share=0.65,
         ),
         Mistake(
             "transposed matrices",
             "You multiply by the transposed matrices, as F.linear does. Here they are used as given.",
             {"@ matrix": "@ matrix.T", "@ w_o": "@ w_o.T"},
+            share=0.75,
         ),
         Mistake(
             "a transposed output matrix",
             "Your heads are right, but you mix them with the transpose of `w_o`. It is used as given.",
             {"@ w_o": "@ w_o.T"},
+            share=0.8,
         ),
         Mistake(
-            "averages the heads' weights",
+            "the weights have no axis of heads",
             "Return one table of weights for each head.",
             {"w_o, weights": "w_o, weights.mean(dim=1)"},
+            share=0.75,
         ),
         Mistake(
             "softmax over the queries",
@@ -100,6 +109,7 @@ exercise = Exercise(
                 CALL: "weights = attention(by_head(w_k), by_head(w_q), by_head(w_v))[1].mT\n"
                 "    blends = weights @ by_head(w_v)"
             },
+            share=0.65,
         ),
         Mistake(
             "softmax over the heads",
@@ -108,6 +118,7 @@ exercise = Exercise(
                 CALL: "weights = (by_head(w_q) @ by_head(w_k).mT / (width / n_heads) ** 0.5).softmax(1)\n"
                 "    blends = weights @ by_head(w_v)"
             },
+            share=0.6,
         ),
     ],
 )

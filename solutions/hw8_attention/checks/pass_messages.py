@@ -20,7 +20,13 @@ def one_way(rng, n):
 
 
 def public(rng):
-    yield Case("three nodes in a row", *inputs(rng, [[0, 1, 0], [1, 0, 1], [0, 1, 0]], 2, 2))
+    features, row = np.float32([[1, 0], [0, 1], [2, 2]]), np.float32([[0, 1, 0], [1, 0, 1], [0, 1, 0]])
+    yield Case(
+        "three nodes in a row, with whole-number features and weights",
+        features,
+        row,
+        np.float32([[1, 0], [-2, 1]]),
+    )
     yield Case("links that run one way", *inputs(rng, one_way(rng, 4), 3, 2))
     yield Case("a node with no links", *inputs(rng, [[0, 1, 0], [1, 0, 0], [0, 0, 0]], 2, 4))
 
@@ -62,6 +68,7 @@ exercise = Exercise(
             "sums the messages",
             "You add the messages up, so nodes with many links get large inputs. Take their mean.",
             {"totals / counts": "totals"},
+            share=0.5,
         ),
         Mistake(
             "leaves the node out",
@@ -71,27 +78,32 @@ exercise = Exercise(
                 "1 + adjacency.sum(": "adjacency.sum(",
                 "/ counts": "/ counts.clamp(min=1)",
             },
+            share=0.55,
         ),
         Mistake(
             "a mean of the senders alone",
             "Your mean leaves out the node itself, so a node that receives from nobody has nothing to average.",
             senders_alone,
+            share=0.5,
         ),
         Mistake(
             "does not count the node",
             "The node's own features are in your sum, but the node is missing from the count that you divide by.",
             {"1 + adjacency.sum(": "adjacency.sum("},
+            share=0.65,
         ),
         Mistake(
             "messages run backward",
             "Your messages run against the links. Row i of the matrix lists those that node i receives from.",
             {"    totals = ": "    adjacency = adjacency.T\n    totals = "},
+            share=0.7,
         ),
         Mistake(
             "divides by the sender's count",
             "You divide each message by its sender's count. Check which way your counts broadcast over the matrix.",
             {"totals / counts": "(adjacency + torch.eye(len(counts))) / counts.T @ features"},
+            share=0.65,
         ),
-        Mistake("no nonlinearity", "What comes after the weights?", {"torch.tanh": ""}),
+        Mistake("no nonlinearity", "What comes after the weights?", {"torch.tanh": ""}, share=0.7),
     ],
 )

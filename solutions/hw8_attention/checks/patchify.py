@@ -11,6 +11,9 @@ def counting(*shape):
 def public(rng):
     yield Case("a 4 x 4 image whose pixels count from 0", counting(1, 1, 4, 4), 2)
     yield Case("wide images with three channels", counting(2, 3, 4, 6), 2)
+    yield Case("a tall image and patches of 3 x 3", counting(1, 1, 9, 6), 3)
+    yield Case("one pixel per patch", counting(1, 2, 2, 3), 1)
+    yield Case("one row of patches", counting(1, 2, 3, 6), 3)
 
 
 def hidden(rng):
@@ -45,21 +48,25 @@ exercise = Exercise(
             "only reshapes",
             "Your patches are strips, not squares. Reshaping keeps the pixels in the order of whole image rows.",
             {".permute(0, 2, 4, 1, 3, 5)": ""},
+            share=0.2,
         ),
         Mistake(
             "patches column by column",
             "Your patches run down the first column. Patch 1 should lie to the right of patch 0.",
             {"(0, 2, 4, 1, 3, 5)": "(0, 4, 2, 1, 3, 5)"},
+            share=0.7,
         ),
         Mistake(
             "channels last",
             "Your patches interleave the channels. List all of one channel's pixels before the next channel's.",
             {"(0, 2, 4, 1, 3, 5)": "(0, 2, 4, 3, 5, 1)"},
+            share=0.7,
         ),
         Mistake(
             "channels left in front",
             "Each token should hold one place in every channel. Yours hold several places from one channel.",
             {"(0, 2, 4, 1, 3, 5)": "(0, 1, 2, 4, 3, 5)"},
+            share=0.6,
         ),
     ],
 )
