@@ -73,7 +73,16 @@ def explanation(check: Check, judged: Sequence[Judged]) -> tuple[list[str], bool
     ]
     if any(entry.verdict.status == Status.WRONG_VALUE for entry in left):
         return [], False
-    return titles, bool(titles) and all(entry.case.mistakes.keys() & set(titles) for entry in left)
+    # The mistake's wrong shape, but other numbers: something else is wrong too.
+    differs = any(
+        entry.verdict.status == Status.WRONG_SHAPE and _likeness(check, entry, title) == "symptom"
+        for entry in judged
+        for title in titles
+        if title in entry.case.mistakes
+    )
+    return titles, bool(titles) and not differs and all(
+        entry.case.mistakes.keys() & set(titles) for entry in left
+    )
 
 
 def is_alike(check: Check, judged: Sequence[Judged], title: str) -> bool:
@@ -101,4 +110,6 @@ def _likeness(check: Check, entry: Judged, title: str) -> str:
             return "value"
         if known.measured is not None and same(entry.verdict.measured, known.measured, *tolerances):
             return "value"
+    if entry.verdict.otherwise and not entry.verdict.otherwise.passed:
+        return ""  # that it overwrites an input is the least of its faults
     return "symptom" if known.symptom and known.symptom == entry.verdict.symptom else ""

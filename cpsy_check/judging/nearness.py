@@ -15,6 +15,7 @@ from cpsy_check.values.compare import same
 from cpsy_check.verdict import Diagnosis, Kind
 
 WHOLE = "the result"
+SINGLE = 1e-6  # an input that comes back may have passed through single precision
 LAYER_NAMES = {"linear": "linear", "layer_norm": "normalisation"}
 
 
@@ -73,7 +74,7 @@ def does_no_work(check: Check, judged: Sequence[Judged]) -> bool:
     if check.calling.probe:  # which reports the answer's result first, and then what follows from that
         firsts = [next(iter(value.values()), None) if isinstance(value, dict) else value for value in values]
         if entries and all(
-            any(same(first, given) for given in _inputs(e.case)) for first, e in zip(firsts, entries)
+            any(same(first, given, SINGLE) for given in _inputs(e.case)) for first, e in zip(firsts, entries)
         ):
             return True
     if not entries:
@@ -85,7 +86,7 @@ def does_no_work(check: Check, judged: Sequence[Judged]) -> bool:
 
 
 def _is_given_back(value: Any, inputs: list[Any]) -> bool:
-    if any(same(value, given) for given in inputs):
+    if any(same(value, given, SINGLE) for given in inputs):
         return True
     if isinstance(value, dict | tuple | list):
         return all(
