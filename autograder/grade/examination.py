@@ -143,6 +143,8 @@ class Examination:
             plan.is_untouched,
         )
         broken = [each.cell for each in self.program.broken if each.seems_to_bind(result.name)]
+        unread = broken or [cell for cell in self.program.cells if cell.label == plan.text_cell]
+        result.code = unread[-1].source[:MAX_SHOWN_CODE] if unread and not result.code else result.code
         if plan.status == Status.SYNTAX_ERROR and newer_python.is_newer_syntax(broken[-1].source):
             result.problem += f"\n{newer_python.SYNTAX}"
             result.not_loaded = f"is written for a newer Python than the grader's {newer_python.OURS}"
@@ -182,10 +184,6 @@ class Examination:
             )
             result.notes.append(newer_python.SYNTAX)
         result.waits_for = [name for name in result.helpers if self._fails_in_public(name)]
-        result.notes += [
-            f"This answer uses `{name}`, which fails its own checks. Fix that first: it may be the cause."
-            for name in result.waits_for
-        ]
 
     def _fails_in_public(self, name: str) -> bool:
         helper = self.exercises.get(name)
@@ -259,9 +257,9 @@ class Examination:
     def _search_public(self, exercise: _Exercise) -> None:
         check, result, trial = exercise.check, exercise.result, exercise.trial
         if not trial.passed and not result.public_hints and not result.waits_for:
-            result.public_diagnoses = nearness(check, trial.judged).diagnoses
             exercise.slip = self._find_slip(exercise, check.public_part())
             exercise.may_have_a_slip = bool(exercise.slip)
+            result.public_diagnoses = nearness(check, trial.judged, bool(exercise.slip)).diagnoses
             if exercise.slip:
                 result.public_diagnoses += [
                     line_diagnosis(self._editable(exercise), exercise.slip, "every public case")
@@ -294,9 +292,10 @@ class Examination:
         result.evidence = Evidence(exercise.passed, exercise.shown, exercise.passed)
         if result.status == Status.PASSED or not judged or scoring.forfeit(judged, hidden=True):
             return
-        near = Nearness() if result.hints else nearness(check, judged)
+        is_mended = self._is_mended(exercise)
+        near = Nearness() if result.hints else nearness(check, judged, is_mended)
         result.diagnoses = list(near.diagnoses)
-        if is_mended := self._is_mended(exercise):
+        if is_mended:
             result.diagnoses += [line_diagnosis(self._editable(exercise), exercise.slip, "every case")]
         result.evidence = replace(result.evidence, edits=len(exercise.slip) if is_mended else 0)
         if self._is_an_attempt(exercise):

@@ -47,11 +47,10 @@ def lacks_reason(mark: Mark | None, items: Rubric, maximum: float) -> bool:
     score = score_of(mark, items)
     if not mark or score is None or score >= maximum or mark.reason.strip():
         return False
-    if mark.items is None:
-        return True
-    missed = [item for id_, item in items.items() if id_ not in mark.items and item.text != COMPLETE]
-    has_remark = any(items[id_].points <= 0 for id_ in mark.items if id_ in items)
-    return not has_remark and number(score + sum(max(item.points, 0) for item in missed)) < maximum
+    if any(items[id_].points <= 0 for id_ in mark.items or [] if id_ in items):
+        return False
+    missed = [item for id_, item in items.items() if id_ not in (mark.items or []) and item.text != COMPLETE]
+    return mark.points is not None or number(score + sum(max(item.points, 0) for item in missed)) < maximum
 
 
 def keep_used_items(before: Outline, after: Outline, marks: Marks) -> None:

@@ -12,7 +12,7 @@ from markupsafe import Markup, escape
 from autograder.gradebook.final_grade import ADJUSTMENT, FinalGrade, mark_key
 from autograder.report.markdown import Pictures, render
 from autograder.report.overview import Overview
-from autograder.report.wording import NOT_YOUR_FAULT, follow_through_note, level, points
+from autograder.report.wording import NOT_YOUR_FAULT, fix_first_notes, follow_through_note, level, points
 
 
 def feedback(final: FinalGrade, pictures: Pictures = lambda _: None) -> bytes:
@@ -45,7 +45,11 @@ def templates(*folders: Path) -> jinja2.Environment:
         r"!\[[^]]*]\(picture:\w+\)", "(picture)", text[:400]
     )[:160]
     environment.globals |= {"level": level, "mark_key": mark_key, "follow_through_note": follow_through_note}
-    environment.globals |= {"ADJUSTMENT": ADJUSTMENT, "NOT_YOUR_FAULT": NOT_YOUR_FAULT}
+    environment.globals |= {
+        "fix_first_notes": fix_first_notes,
+        "ADJUSTMENT": ADJUSTMENT,
+        "NOT_YOUR_FAULT": NOT_YOUR_FAULT,
+    }
     return environment
 
 

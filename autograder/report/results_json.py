@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from autograder.grade.record import CaseResult, ExerciseResult, Result
-from autograder.report.wording import NOT_YOUR_FAULT, follow_through_note, number
+from autograder.report.wording import NOT_YOUR_FAULT, fix_first_notes, follow_through_note, number
 from cpsy_check.verdict import Diagnosis, Kind
 
 MAX_OUTPUT = 90_000  # Gradescope cuts at 100,000
@@ -55,6 +55,7 @@ def _tests(exercise: ExerciseResult, hidden_visibility: str) -> list[dict[str, A
         exercise.problem,
         *_said(exercise.all_diagnoses(hidden=False)),
         *exercise.notes,
+        *fix_first_notes(exercise),
         _case_lines(public),
     ]
     title, unsettled = "public cases", 0.0

@@ -35,3 +35,10 @@ def follow_through_note(exercise: ExerciseResult) -> str:
         f"`{exercise.name}` calls your {helpers}, which is not right yet. So that one mistake is charged once, "
         "it was judged again with that helper put right, and this score is from that run."
     )
+
+
+def fix_first_notes(exercise: ExerciseResult) -> list[str]:
+    return [
+        f"This answer uses `{name}`, which fails its own checks. Fix that first: it may be the cause."
+        for name in exercise.waits_for
+    ]

@@ -9,6 +9,7 @@ from autograder.gradebook.records import Mark, Marks
 from autograder.report.overview import likeness
 from autograder.review.roll import Handin, Roll
 from cpsy_check.reading.cells import PARSE_ERRORS
+from cpsy_check.verdict import Kind
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,10 @@ class Group:
 
     @property
     def title(self) -> str:
-        found = [each.title for each in self.example.all_diagnoses(hidden=True) if each.kind != "line"]
+        found = [
+            *self.example.hints,
+            *(each.text for each in self.example.diagnoses if each.kind != Kind.LINE),
+        ]
         return "; ".join(found) or next((case.message for case in self.example.cases if not case.passed), "")
 
     @property

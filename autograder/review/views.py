@@ -57,10 +57,12 @@ def home() -> bytes:
 @views.get("/questions/<name>")
 def answers(name: str) -> bytes:
     found = _answers(name)
+    later = [each for each in desk().answers.values() if each.question.number > found.question.number]
     elsewhere = len(set(found.waiting_after("")) & set(desk().claims.of_others(tab(), name)))
     return _page(
         "answers.html",
         elsewhere=elsewhere,
+        later=next((each.question for each in later if each.waiting), None),
         answers=found,
         shown=found.chosen(_filter()),
         filter=_filter(),

@@ -26,11 +26,13 @@ class Nearness:
     has_pattern: bool = False  # in all that is wrong
 
 
-def nearness(check: Check, judged: Sequence[Judged]) -> Nearness:
+def nearness(check: Check, judged: Sequence[Judged], has_line: bool = False) -> Nearness:
+    """What the failing cases have in common may be chance, so it is only said when no line can be named."""
     with np.errstate(all="ignore"):
         found = _in_the_values(check, judged)
         if (
-            not does_no_work(check, judged)
+            not has_line
+            and not does_no_work(check, judged)
             and not any(e.outcome.stopped for e in judged)
             and (when := condition(check, judged))
         ):

@@ -68,7 +68,10 @@ class Report:
         for title in [] if self.fix_first else diagnose(self.check, self.judged):
             items.append(Item("advice", f"This looks like a known mistake: {title}", self.check.hints[title]))
         if not items:
-            found = [*nearness(self.check, self.judged).diagnoses, *filter(None, [self.slip])]
+            found = [
+                *nearness(self.check, self.judged, bool(self.slip)).diagnoses,
+                *filter(None, [self.slip]),
+            ]
             items += [Item("advice", each.title, each.text) for each in found]
         return items + [Item("advice", note) for note in self.notes]
 

@@ -1,6 +1,7 @@
 """What the server refuses, and what a save that is sent twice does."""
 
 import http.client
+import itertools
 import json
 import re
 import socket
@@ -97,3 +98,17 @@ def test_it_says_why_it_cannot_start(cpsy, request, is_graded):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         said = cpsy("review", cpsy.out, "--no-browser", "--port", taken.getsockname()[1], code=1)
     assert ("Choose another with --port" if is_graded else "holds no grades") in said
+
+
+def test_every_link_leads_to_a_page_before_and_after_marking(cpsy, graded, serve):
+    ask = Client(serve())
+    for _ in range(2):
+        waiting, visited = ["/"], set()
+        while waiting:
+            visited.add(path := waiting.pop())
+            assert ask(path) in (200, 302), path
+            waiting += set(re.findall(r'href="(/[^"?#]*)', ask.text)) - visited - set(waiting)
+        assert len(visited) > 15
+        for student, question in itertools.product(grades(cpsy.out), ("1", "2")):
+            cpsy("mark", cpsy.out, student, question, 1)
+    assert ask("/") == 200 and ask.text.count(">done<") == 2

@@ -159,3 +159,10 @@ def test_stop_shows_the_students_line_and_none_of_ours(student, kernel_manager):
     shown = student.run("grader.check('span')")
     assert "when you pressed Stop, at line 4" in shown.text and "on my way" in shown.text
     assert shown.traceback == "You stopped this check."
+
+
+def test_a_slip_is_pointed_to_and_not_shown(student):
+    student.solve()
+    student.edit("def centre", "table - column_means", "table * column_means")
+    shown = student.run("grader.check('centre')").text
+    assert "Where to look" in shown and "table * column_means" in shown and "table - " not in shown
