@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from autograder.commands import authoring, grading, publishing
+from autograder.commands import authoring, canvas, grading, publishing, quiz, term
 from autograder.errors import StaffError, not_installed
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -27,8 +27,9 @@ def choose_course(context: typer.Context, course: CourseFolder = None) -> None:
     context.obj = course
 
 
-for commands in (grading.app, publishing.app, authoring.app):
+for commands in (grading.app, term.app, quiz.app, publishing.app, authoring.app):
     app.add_typer(commands)
+app.add_typer(canvas.app, name="canvas")
 
 
 def main() -> None:

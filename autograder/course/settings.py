@@ -57,6 +57,13 @@ class CreditSettings(Table):
 class GradescopeSettings(Table):
     minutes: float = Field(default=10, gt=0, le=40)
     conda_packages: list[str] = []
+    submissions_per_day: int | None = Field(default=None, ge=1)
+
+
+class TermSettings(Table):
+    slip_days: int = Field(default=0, ge=0)
+    drop_lowest: int = Field(default=0, ge=0)
+    weights: dict[str, Annotated[float, Field(ge=0)]] = {}  # by assignment
 
 
 class Package(Table):
@@ -104,6 +111,7 @@ class Settings(AssignmentSettings):
     package_url: str | None = Field(default=None, pattern=r"^(https?|file)://\S+\.whl$")
     environment: dict[str, str] = {}
     gradescope: GradescopeSettings = GradescopeSettings()
+    term: TermSettings = TermSettings()
     demo: str | None = None
     package: Package = Package()
     time_zone: str = ""

@@ -1,0 +1,1 @@
+"""Submissions from Canvas's API, and grades back to it."""

@@ -1,0 +1,5 @@
+"""`cpsy canvas pull` and `cpsy canvas push`."""
+
+import typer
+
+app = typer.Typer()

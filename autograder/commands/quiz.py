@@ -1,0 +1,5 @@
+"""`cpsy quiz`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`cpsy term`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,1 @@
+"""Paper quizzes on each student's own code."""
