@@ -26,7 +26,7 @@ def written(value: Any) -> str:
     if isinstance(value, list | tuple):
         items = ", ".join(map(written, value))
         return f"[{items}]" if isinstance(value, list) else f"({items}{',' * (len(value) == 1)})"
-    return f"{round(value, 2) + 0.0:g}" if isinstance(value, float) else repr(value)
+    return f"{round(value, 2) + 0.0:.10g}" if isinstance(value, float) else repr(value)
 
 
 def leaves(value: Any) -> Iterator[Any]:
@@ -52,7 +52,7 @@ def is_workable(fact: Fact, given: Input, leeway: float = 1) -> bool:
 
 
 def is_telling(fact: Fact, given: Input) -> bool:
-    """Whether it takes some work, and is not what one would guess: zeros, ones, or one of the inputs."""
+    """Whether it takes some work, and is not what one would guess: zeros, ones, nothing, or one of the inputs."""
     shown = " ".join(text for each in given.arguments for _, text in each.shown)
     if given.by_shape:
         shapes = fact.value if isinstance(fact.value, list) else [fact.value]
@@ -60,6 +60,7 @@ def is_telling(fact: Fact, given: Input) -> bool:
     parts = fact.value if isinstance(fact.value, tuple) else [fact.value]
     is_copied = any(isinstance(part, np.ndarray | list) and str(_as_list(part)) in shown for part in parts)
     is_dull = all(written(item) in ("0", "1", "True", "False", "None") for item in leaves(fact.value))
+    is_dull |= "[]" in written(fact.value)
     return fact.effort >= MIN_EFFORT and not is_copied and not is_dull
 
 

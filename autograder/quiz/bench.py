@@ -28,7 +28,7 @@ class Fact:
 
     name: str
     line: int
-    is_repeated: bool  # the line ran more than once, and this was the last time
+    is_in_loop: bool  # and so this is from the last time that the line ran
     value: Any  # only its shape, for an input that is given by shapes
     effort: float  # of working it out by hand
 
@@ -99,6 +99,6 @@ def _trace(reply: Any) -> Trace:
     facts = []
     for fields in reply if isinstance(reply, list) else []:
         match fields:
-            case [str(name), int(line), bool(is_repeated), value, float(effort)]:
-                facts.append(Fact(name, line, is_repeated, value, effort))
+            case [str(name), int(line), bool(is_in_loop), value, float(effort)]:
+                facts.append(Fact(name, line, is_in_loop, value, effort))
     return facts if facts and not facts[-1].name else []

@@ -5,6 +5,7 @@ import dataclasses
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from autograder.quiz.listing import Listing, lines_of
 from autograder.quiz.steps import KINDS
@@ -12,7 +13,7 @@ from cpsy_check.slips.expression_edits import another_name, one_token
 from cpsy_check.slips.sites import Edit, Site, sites_in
 
 # What the search for slips also tries, but nobody would type by accident or would know by heart.
-OBSCURE = {"norm", "amax", "amin", "log1p", "log2", "log10", "square", "empty", "column_stack", "nan", "tile"}
+OBSCURE = {"norm", "amax", "amin", "log1p", "log2", "log10", "square", "column_stack", "tile", "permutation"}
 TOKEN = re.compile(r"(\d[\d.]*(?:e-?\d+)?|\w+|\*\*|//|[-+*/<>=!]=|\S)")
 
 
@@ -29,7 +30,8 @@ class Change:
         return "".join(self.parts)
 
 
-def changes_of(listing: Listing) -> list[Change]:
+@lru_cache(maxsize=256)  # many students write the same
+def changes_of(listing: Listing) -> tuple[Change, ...]:
     function, found = listing.parsed(), dict[tuple[str, ...], Change]()
     for edit, is_a_name in _edits(function):
         with edit.made():
@@ -40,7 +42,7 @@ def changes_of(listing: Listing) -> list[Change]:
             old, changed = listing.lines[n].strip(), dataclasses.replace(listing, lines=lines)
             if parts := _around_the_change(old, lines[n].strip()):
                 found[lines] = Change(n + 1, old, parts, changed, is_a_name)
-    return list(found.values())
+    return tuple(found.values())
 
 
 def _around_the_change(old: str, new: str) -> tuple[str, str, str] | None:
@@ -69,6 +71,10 @@ def _edits(function: ast.FunctionDef) -> Iterator[tuple[Edit, bool]]:
             yield Edit(0, [node.lineno], [(node, "op", other)]), False
 
 
+def _as_list(held: object) -> list[object]:
+    return held if isinstance(held, list) else [held]
+
+
 def _is_library_lore(site: Site) -> bool:
     """As the 0 in `lstsq(A, y)[0]`, or `full_matrices=False`: what another value does is looked up, not worked out."""
     match site.parent:
@@ -90,8 +96,9 @@ def _is_natural(site: Site, edit: Edit) -> bool:
             return isinstance(new, bool) or (new >= 0 and new in (old + 1, old - 1, 0, 1))  # type: ignore[operator]
         case (ast.Attribute(), "attr") | (ast.Name(), "id"):
             return new not in OBSCURE and KINDS.get(new) != "beyond"
-        case ast.Name(), _:
-            return isinstance(new, ast.Name | list)
+        case ast.Name(), _:  # but not `x - x`, or `range(n, n)`
+            held = {getattr(each, "id", "") for each in ast.iter_child_nodes(site.parent)}
+            return any(isinstance(each, ast.Name) and each.id not in held for each in _as_list(new))
         case ast.Compare() | ast.BoolOp(), _:
             return True
     return False

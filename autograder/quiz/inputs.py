@@ -69,6 +69,7 @@ class _Shrinker:
     def __init__(self, rng: random.Random, by_shape: bool) -> None:
         self.rng, self.by_shape = rng, by_shape
         self.sizes = {0: 0, 1: 1}
+        self.keeps_sizes = by_shape and rng.random() < 0.25  # one may have to be a multiple of another
         self.values = self.flatness = 0
         self.is_open = False  # whether some values are not shown
 
@@ -102,7 +103,7 @@ class _Shrinker:
             return (text := _literal(self._scalar(held))), text
         if kind == "dict":
             items = [[f"{key}: {code}", f"{key}: {shown}"] for key, code, shown in self._entries(held)]
-        elif kind == "list" and held and all(each[0] == "scalar" for each in held):
+        elif len(held) > (2 if kind == "tuple" else 0) and all(each[0] == "scalar" for each in held):
             items = [[_literal(value)] * 2 for value in self._row([each[1] for each in held])]
         else:
             is_record = kind == "tuple" and len(held) <= 4
@@ -117,8 +118,10 @@ class _Shrinker:
     def _size(self, size: int) -> int:
         if size not in self.sizes:
             choices = [2, 3, 4, 5, 6, 8] if self.by_shape else [1, 2, 2, 2, 2, 3, 3, 3, 4, 4, 4, 5, 6]
-            self.sizes[size] = size if size <= 8 and self.rng.random() < 0.3 else self.rng.choice(choices)
-            self.flatness += self.sizes[size] == 1
+            is_kept = size <= 16 if self.keeps_sizes else size <= 8 and self.rng.random() < 0.3
+            new = size if is_kept else self.rng.choice(choices)
+            self.flatness += new in self.sizes.values() if self.by_shape else new == 1
+            self.sizes[size] = new
         return self.sizes[size]
 
     def _some(self, length: int) -> list[int]:
@@ -151,6 +154,7 @@ class _Shrinker:
     def _array(self, array: np.ndarray, kind: str) -> tuple[str, str]:
         shape = tuple(map(self._size, array.shape))
         if self.by_shape and array.dtype.kind == "f" and shape:
+            self.flatness += shape.count(1)
             self.is_open, code = True, f"any_array{shape}"
             if kind == "tensor":
                 return f"torch.tensor({code}).float()", f"a tensor of shape {shape}"

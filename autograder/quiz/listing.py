@@ -27,7 +27,8 @@ class Listing:
     imports: tuple[str, ...]
     helpers: tuple[str, ...]  # lines of the functions and constants that it uses
     lines: tuple[str, ...]  # of the function, one statement on each. Only these are numbered
-    defines: frozenset[str]
+    parameters: tuple[str, ...]  # those that can be passed by position
+    defines: frozenset[str]  # the names of the function and of all that it needs
 
     @property
     def above(self) -> str:
@@ -63,7 +64,8 @@ def listing_of(program: Program, name: str, packages: Collection[str]) -> Listin
             f"is too long: with its helpers it must fit {MAX_LINES} lines of {MAX_WIDTH} characters"
         )
     defines = frozenset(each for statement in plan.statements for each in statement.binds)
-    return Listing(name, tuple(dict.fromkeys(_bare(imports))), helpers, lines, defines)
+    parameters = tuple(each.arg for each in (*answer.args.posonlyargs, *answer.args.args))
+    return Listing(name, tuple(dict.fromkeys(_bare(imports))), helpers, lines, parameters, defines)
 
 
 def _take_and_rename(nodes: list[ast.stmt], old: str, new: str) -> ast.stmt | None:

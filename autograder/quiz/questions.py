@@ -38,7 +38,7 @@ class Question:
     value: str  # what the run gave
     variable: str = ""  # or else it is about the result
     line: int = 0  # after which the variable is read
-    is_repeated: bool = False
+    is_in_loop: bool = False
     change: Change | None = None
     unchanged: str = ""  # the value without the change or the slip
 
@@ -122,7 +122,8 @@ class Asker:
         if len({change.line for change in self._changes}) < MIN_SUSPECTS:
             return
         inputs = [each for each in self._unused if is_workable(self._runs[each][-1], each, SLIP_LEEWAY)]
-        inputs = [each for each in inputs if is_telling(self._runs[each][-1], each) or not is_strict]
+        if is_strict:
+            inputs = [each for each in inputs if _is_a_clue(self._runs[each][-1], each)]
         inputs.sort(key=lambda each: each.by_shape)
         tried = set[Change]()
         for change, given, trace in self._changed_runs(inputs):
@@ -154,8 +155,7 @@ class Asker:
 
     def _named(self, given: Input) -> tuple[tuple[str, str], ...]:
         """By the listing's own names for its parameters."""
-        parameters = self.listing.parsed().args
-        names = [each.arg for each in (*parameters.posonlyargs, *parameters.args)]
+        names = self.listing.parameters
         return tuple(
             ((each.keyword or (names[n] if n < len(names) else f"argument {n + 1}")) + part, text)
             for n, each in enumerate(given.arguments)
@@ -166,12 +166,17 @@ class Asker:
         asks_for = "value" if not given.by_shape else "shapes" if isinstance(fact.value, list) else "shape"
         value = written(fact.value)
         return Question(
-            kind, self.listing, self._named(given), asks_for, value, fact.name, fact.line, fact.is_repeated
+            kind, self.listing, self._named(given), asks_for, value, fact.name, fact.line, fact.is_in_loop
         )
 
 
 def _suits(fact: Fact, given: Input, is_strict: bool) -> bool:
     return is_workable(fact, given) and (is_telling(fact, given) or not (is_strict or given.by_shape))
+
+
+def _is_a_clue(result: Fact, given: Input) -> bool:
+    """With a slip the result is printed, so it may be guessable. But a row of zeros points to no line."""
+    return given.by_shape or isinstance(result.value, bool) or is_telling(result, given)
 
 
 def _outline(fact: Fact) -> str:

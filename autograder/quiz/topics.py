@@ -14,7 +14,7 @@ from autograder.sandbox.pool import Sandbox
 from cpsy_check.reading.cells import Cell
 from cpsy_check.reading.program import Program
 
-TRIED = {False: 2000, True: 80}  # inputs, by whether they give only shapes
+TRIED = {False: 2000, True: 200}  # inputs, by whether they give only shapes
 KEPT = {False: 60, True: 24}
 AT_ONCE = 100
 BEST = 4

@@ -20,7 +20,7 @@ MAX_EVENTS = 3000  # lines, calls and returns in one run, since many edits would
 MAX_RIVALS = 2000
 MAX_NUMBERS = 64  # in a value that is sent back
 SEEDS = range(5)  # on all of which a shape must be the same
-LARGEST = 200  # of the numbers that are worked with by hand
+LARGEST = 1000  # of the numbers that are worked with by hand
 ROUNDING = 3e-7  # allows for float32, and for an epsilon in a divisor
 FAILURES = (Exception, SystemExit)
 
@@ -124,26 +124,29 @@ class Trace:
 
     def _effort(self, value: Any, weight: float, kind: str) -> float:
         # Python's 0.3 // 0.1 is 2, and a person's is 3. The order of a set is anybody's guess.
-        if kind == "beyond" or (kind == "abrupt" and not self.is_exact) or isinstance(value, set | complex):
+        if kind == "beyond" or (kind == "abrupt" and not self.is_exact) or isinstance(value, set):
             return math.inf
         plain, effort = value if isinstance(value, np.ndarray) else to_plain(value), 0.0
         numbers = [each for each in _leaves(plain) if isinstance(each, int | float | complex)]
         if kind == "ranked" and len(set(numbers)) < len(numbers):  # the library may put ties in any order
             return math.inf
+        if kind == "gentle" and any(abs(number) > 7 for number in numbers):  # tanh(9) is 1 only by rounding
+            return math.inf
         for number in numbers:
-            units = [0.5] if kind == "curved" else [0.01, math.pi / 2]
+            units = [0.25] if kind == "curved" else [0.01, math.pi / 2]
             if isinstance(number, complex) or not any(_is_multiple(number, unit) for unit in units):
                 return math.inf
             self.is_exact &= number * 4 == round(number * 4)
-            effort += 0.3 if not number else 1 if abs(number) <= 20 and _is_multiple(number, 1) else 1.5
+            is_easy = abs(number) <= 20 and _is_multiple(number, 1)
+            effort += 0.3 if not number else 1 if is_easy else 1.5 if abs(number) <= 100 else 3
         return max(weight * effort, 0.5)
 
-    def assigned(self, line: int, name: str, value: Any) -> None:
+    def assigned(self, line: int, name: str, value: Any, is_in_loop: bool = False) -> None:
         value = _shapes(to_plain(value)) if self.by_shape else to_plain(value)
         if len(list(_leaves(value))) > MAX_NUMBERS:
             value = Opaque("large value")
-        is_repeated = self.facts.pop((line, name), None) is not None
-        self.facts[line, name] = [name, line, is_repeated, value, self.effort]
+        self.facts.pop((line, name), None)  # so that they stay in the order in which they were last set
+        self.facts[line, name] = [name, line, is_in_loop, value, self.effort]
 
 
 def _is_multiple(number: float, unit: float) -> bool:

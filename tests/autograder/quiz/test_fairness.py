@@ -1,0 +1,70 @@
+"""What is kept off a page: sums that nobody can do by hand, and slips with two places to blame."""
+
+import pytest
+
+from autograder.quiz.answers import is_workable
+from autograder.quiz.bench import Bench
+from autograder.quiz.changes import changes_of
+from autograder.quiz.inputs import Argument, Input
+from autograder.quiz.listing import listing_of
+from cpsy_check.reading.cells import Cell
+from cpsy_check.reading.program import Program
+
+
+def listing(body):
+    source = "import numpy as np\ndef span(x):\n    " + body.replace("; ", "\n    ")
+    return listing_of(Program([Cell("script", source)]), "span", ["numpy"])
+
+
+def given(code, by_shape=False):
+    return Input((Argument("", code, (("", code),)),), by_shape, 0)
+
+
+@pytest.fixture
+def is_asked(toy_grader):
+    def is_asked(body, argument):
+        with Bench(toy_grader.key, toy_grader.sandbox, listing(body)) as bench:
+            [[trace]] = bench.traces([listing(body)], [argument])
+        return bool(trace) and is_workable(trace[-1], argument)
+
+    return is_asked
+
+
+@pytest.mark.parametrize(
+    ("body", "fair", "unfair"),
+    [
+        ("return np.sqrt(x) ** 2", "4.0", "2.0"),  # round in the end, but not on the way
+        ("return np.cos(x)", "0.0", "3.0"),  # -0.99, by accident
+        ("return np.tanh(x)", "0.0", "20.0"),
+        ("return x / 5 // 0.1 if x > 1 else x // 0.25", "0.75", "1.5"),  # Python's 2 is a person's 3
+        ("return sum(n * n for n in range(x))", "3", "12"),
+        ("return np.argsort(x)", "np.array([2, 1, 3])", "np.array([2, 1, 2])"),
+        ("return np.random.randint(2) if x else 2", "0", "1"),
+        ("return list(set(x)) if len(x) > 1 else x", "['a']", "['a', 'b']"),
+        ("while x != 1: x = x - 2; return x", "1", "4"),
+    ],
+)
+def test_only_what_can_be_done_by_hand_is_asked(is_asked, body, fair, unfair):
+    assert is_asked(body, given(fair))
+    assert not is_asked(body, given(unfair))
+
+
+def test_a_shape_that_depends_on_the_values_is_not_asked(is_asked):
+    assert is_asked("return x.T", given("any_array(2, 6)", by_shape=True))
+    assert not is_asked("return x[x > 0]", given("any_array(2, 6)", by_shape=True))
+    assert not is_asked("return np.unique(x)", given("any_array(2, 6)", by_shape=True))
+
+
+@pytest.mark.parametrize(
+    ("slip", "is_only_line"),
+    [
+        ("return high + low", False),  # as well put right by negating `low` where it is made
+        ("low = x.mean()", True),
+    ],
+)
+def test_a_slip_that_another_line_could_undo_is_not_planted(toy_grader, slip, is_only_line):
+    right = listing("low = x.min(); high = x.max(); return high - low")
+    [change] = [each for each in changes_of(right) if each.new == slip]
+    inputs = [given("np.array([1.0, 5.0, 6.0])"), given("np.array([-3.0, 2.0, 4.0, 9.0])")]
+    with Bench(toy_grader.key, toy_grader.sandbox, right) as bench:
+        assert bench.is_only_line(change.listing, change.line, inputs) == is_only_line
