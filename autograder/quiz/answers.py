@@ -1,6 +1,7 @@
 """Which values make a fair answer on paper, and how they are written."""
 
 import math
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -53,19 +54,24 @@ def is_workable(fact: Fact, given: Input, leeway: float = 1) -> bool:
 
 def is_telling(fact: Fact, given: Input) -> bool:
     """Whether it takes some work, and is not what one would guess: zeros, ones, nothing, or one of the inputs."""
-    shown = " ".join(text for each in given.arguments for _, text in each.shown)
+    shown = [text for each in given.arguments for _, text in each.shown]
     if given.by_shape:
         shapes = fact.value if isinstance(fact.value, list) else [fact.value]
-        return fact.effort >= MIN_SHAPE_EFFORT and any(f"shape {shape}" not in shown for shape in shapes)
+        return fact.effort >= MIN_SHAPE_EFFORT and any(
+            f"shape {shape}" not in " ".join(shown) for shape in shapes
+        )
     parts = fact.value if isinstance(fact.value, tuple) else [fact.value]
-    is_copied = any(isinstance(part, np.ndarray | list) and str(_as_list(part)) in shown for part in parts)
+    arrays = [_numbers_in(text.partition(", of shape")[0]) for text in shown if "[" in text]
+    is_copied = any(
+        len(numbers) > 1 and numbers in arrays for numbers in map(_numbers_in, map(written, parts))
+    )
     is_dull = all(written(item) in ("0", "1", "True", "False", "None") for item in leaves(fact.value))
     is_dull |= "[]" in written(fact.value)
     return fact.effort >= MIN_EFFORT and not is_copied and not is_dull
 
 
-def _as_list(value: np.ndarray | list[Any]) -> Any:
-    return value.tolist() if isinstance(value, np.ndarray) else value
+def _numbers_in(text: str) -> list[float]:
+    return list(map(float, re.findall(r"-?\d+(?:\.\d+)?", text)))
 
 
 def _is_exact(item: Any) -> bool:

@@ -75,6 +75,15 @@ def _as_list(held: object) -> list[object]:
     return held if isinstance(held, list) else [held]
 
 
+def _is_never_written(site: Site, number: object) -> bool:
+    """As `-0`, `x + 0` or `x * 1`, which catch the eye of someone who has not read the code."""
+    if isinstance(site.parent, ast.BinOp) and isinstance(site.parent.op, ast.Mult | ast.Pow):
+        return number in (0, 1)
+    if isinstance(site.parent, ast.BinOp) and isinstance(site.parent.op, ast.Div | ast.FloorDiv):
+        return number == 0 or (number == 1 and site.field == "right")
+    return isinstance(site.parent, ast.BinOp | ast.UnaryOp | ast.AugAssign) and number == 0
+
+
 def _is_library_lore(site: Site) -> bool:
     """As the 0 in `lstsq(A, y)[0]`, or `full_matrices=False`: what another value does is looked up, not worked out."""
     match site.parent:
@@ -90,7 +99,7 @@ def _is_natural(site: Site, edit: Edit) -> bool:
     match site.node, field:
         case ast.BinOp(), "op":
             return not isinstance(new, ast.Pow | ast.MatMult | ast.Mod | ast.FloorDiv)
-        case ast.Constant(), "value" if _is_library_lore(site):
+        case ast.Constant(), "value" if _is_library_lore(site) or _is_never_written(site, new):
             return False
         case ast.Constant(old), "value":
             return isinstance(new, bool) or (new >= 0 and new in (old + 1, old - 1, 0, 1))  # type: ignore[operator]

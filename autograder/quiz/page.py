@@ -17,6 +17,8 @@ from autograder.sandbox.pool import Sandbox
 FEWEST, MOST = 3, 4
 # The slip comes first, since the fewest functions can take one.
 KINDS = (Kind.SLIP, Kind.CHANGE, Kind.RESULT, Kind.VARIABLE)
+NEEDED = {Kind.SLIP, Kind.CHANGE, Kind.RESULT}
+DRAFTS = 2  # at most. The first may have spent on a slip the one function that suits another kind
 # What templates/quiz.html fits under its heading on A4 and on US Letter, in rows of code.
 ROWS, COLUMNS = 57, 96
 KEPT_FREE = 8  # rows, for each question that a page still needs
@@ -85,10 +87,14 @@ class Composer:
 
     def page(self, own: Mapping[str, Listing], seed: str) -> Page:
         """`own` are the student's working answers. The references only make up the number."""
-        page = self._draft(own, seed, KINDS)
-        if len(page.questions) < FEWEST:  # a slip takes a whole function, and there may be only one
-            page = max(page, self._draft(own, seed, KINDS[1:]), key=lambda each: len(each.questions))
-        return page
+        best = Page()
+        for number in range(DRAFTS):
+            best = max(best, self._draft(own, f"{seed} {number}", KINDS), key=_worth)
+            if _worth(best) == (FEWEST, FEWEST if own else 0, len(NEEDED)):
+                break
+        if len(best.questions) < FEWEST:  # a slip takes a whole function, and there may be only one
+            best = max(best, self._draft(own, seed, KINDS[1:]), key=_worth)
+        return best
 
     def _draft(self, own: Mapping[str, Listing], seed: str, kinds: tuple[Kind, ...]) -> Page:
         rng, page = random.Random(seed), Page()
@@ -106,6 +112,12 @@ class Composer:
                 _fill(page, others, False, kinds, FEWEST if page.blocks else MOST)
         rng.shuffle(page.blocks)
         return page
+
+
+def _worth(page: Page) -> tuple[int, int, int]:
+    """Enough questions, then enough on the student's own code, then every kind."""
+    own = sum(len(block.questions) for block in page.blocks if block.is_own)
+    return min(len(page.questions), FEWEST), min(own, FEWEST), len(NEEDED & {q.kind for q in page.questions})
 
 
 def _fill(page: Page, askers: list[Asker], is_own: bool, kinds: tuple[Kind, ...], wanted: int) -> None:

@@ -112,7 +112,7 @@ class Asker:
             before = {(fact.name, fact.line): fact for fact in self._runs[given]}
             for fact in reversed(trace):
                 old = before.get((fact.name, fact.line))
-                is_downstream = not fact.name or fact.line > change.line
+                is_downstream = not fact.name or fact.line >= change.line
                 is_changed = old and is_workable(old, given) and _differ(old, fact) and change not in earlier
                 if old and is_changed and is_downstream and _suits(fact, given, is_strict):
                     question = self._question(Kind.CHANGE, given, fact)

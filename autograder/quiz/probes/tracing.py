@@ -19,7 +19,7 @@ from cpsy_check.values.plain import Opaque, to_plain
 MAX_EVENTS = 3000  # lines, calls and returns in one run, since many edits would loop for ever
 MAX_RIVALS = 2000
 MAX_NUMBERS = 64  # in a value that is sent back
-SEEDS = range(5)  # on all of which a shape must be the same
+RUNS, RUNS_WITH_CHANCE = 5, 40  # in all of which a shape must be the same
 LARGEST = 1000  # of the numbers that are worked with by hand
 ROUNDING = 3e-7  # allows for float32, and for an epsilon in a divisor
 FAILURES = (Exception, SystemExit)
@@ -34,11 +34,11 @@ def traces(name: str, script: str, calls: list[Any]) -> list[Any]:
     """For each call its facts, the result last, or None if it failed. `script` comes from `steps.counted`."""
     code, found = compile(script, "quiz", "exec"), list[Any]()
     for arguments, by_shape in calls:
+        count = 1 if not by_shape else RUNS_WITH_CHANCE if "rand" in f"{script}{arguments}" else RUNS
+        runs = (Trace(by_shape).of(code, name, arguments, seed) for seed in range(count))
         try:
-            runs = [
-                Trace(by_shape).of(code, name, arguments, seed) for seed in SEEDS[: None if by_shape else 1]
-            ]
-            found.append(runs[0] if all(run == runs[0] for run in runs[1:]) else None)
+            first = next(runs)
+            found.append(first if all(run == first for run in runs) else None)
         except FAILURES:
             found.append(None)
     return found
@@ -49,7 +49,7 @@ def has_rival(name: str, above: str, right: str, wrong: str, line: int, calls: l
 
     def results(tree: ast.Module) -> Iterator[Any]:
         code = compile(ast.Module([*before, *tree.body], []), "quiz", "exec")
-        return (to_plain(_call(code, name, arguments, SEEDS[-1], {})) for arguments, _ in calls)
+        return (to_plain(_call(code, name, arguments, 0, {})) for arguments, _ in calls)
 
     before, tree = ast.parse(above).body, ast.parse(wrong)
     expected = list(results(ast.parse(right)))
@@ -92,7 +92,7 @@ def _names_in(text: str, seed: int, place: int) -> dict[str, Any]:
     def any_array(*shape: int) -> np.ndarray:
         """With ties and zeros for some seeds, to find out a shape that depends on the values."""
         numbers = np.random.default_rng([seed, place]).normal(size=shape)
-        return numbers * 10**seed if seed % 2 == 0 else numbers.round()
+        return numbers * 10 ** (seed % 6) if seed % 2 == 0 else numbers.round()
 
     torch = {"torch": importlib.import_module("torch")} if "torch." in text else {}
     return {"np": np, "seed": seed, "any_array": any_array, **torch}

@@ -1,9 +1,11 @@
 """What is kept off a page: sums that nobody can do by hand, and slips with two places to blame."""
 
+import re
+
 import pytest
 
-from autograder.quiz.answers import is_workable
-from autograder.quiz.bench import Bench
+from autograder.quiz.answers import is_telling, is_workable
+from autograder.quiz.bench import Bench, Fact
 from autograder.quiz.changes import changes_of
 from autograder.quiz.inputs import Argument, Input
 from autograder.quiz.listing import listing_of
@@ -53,6 +55,21 @@ def test_a_shape_that_depends_on_the_values_is_not_asked(is_asked):
     assert is_asked("return x.T", given("any_array(2, 6)", by_shape=True))
     assert not is_asked("return x[x > 0]", given("any_array(2, 6)", by_shape=True))
     assert not is_asked("return np.unique(x)", given("any_array(2, 6)", by_shape=True))
+    # Which is (3,) for each of the first five seeds.
+    by_chance = "t = x.integers(7, size=1)[0]; return np.zeros(8)[t : t * 2]"
+    assert not is_asked(by_chance, given("np.random.default_rng(seed)", by_shape=True))
+
+
+def test_a_slip_is_one_token_that_a_person_could_have_typed():
+    new = {each.new for each in changes_of(listing("return x[-1] * 2 + (x[0] - 1)"))}
+    assert {"return x[-2] * 2 + (x[0] - 1)", "return x[-1] / 2 + (x[0] - 1)"} <= new
+    assert all(each.count("(") == 1 and not re.search(r"-0|\* [01]|- 0", each) for each in new)
+
+
+def test_an_answer_that_could_be_copied_from_the_input_is_not_asked():
+    image = given("np.array([[2.0, 3.0], [5.0, 8.0]])")
+    assert is_telling(Fact("", 0, False, [2, 5, 3, 8], 10), image)
+    assert not is_telling(Fact("", 0, False, [2, 3, 5, 8], 10), image)
 
 
 @pytest.mark.parametrize(
