@@ -63,7 +63,7 @@ class Asker:
     ) -> None:
         self.listing, self._bench, self._rng = listing, bench, rng
         self._examples = rng.sample(examples, min(len(examples), INPUTS_TRIED))
-        self._examples.sort(key=lambda each: each.given.flatness)
+        self._examples.sort(key=lambda each: each.given.flatness + 2 * rng.random())
         self._asked: list[Question] = []
 
     @cached_property

@@ -116,7 +116,8 @@ def make_quiz(assignment: Assignment, book: Book, works: Works, seed: int, jobs:
             for attempt in range(1, REDRAWS + 1):
                 if len(page.questions) >= FEWEST and not _repeats(page, pages):
                     break
-                page = draw(student, attempt)
+                other = draw(student, attempt)
+                page = other if len(other.questions) >= min(len(page.questions), FEWEST) else page
             pages.append(page)
     return Quiz(run, seed, list(zip(students, pages)), list(topics), left_out)
 
@@ -160,9 +161,10 @@ def _working_answers(work: Work, result: Result, key: AnswerKey, names: Sequence
 
 
 def _repeats(page: Page, before: Sequence[Page]) -> bool:
-    """Whether it is an earlier page over again, or shares a question with the one just before it in the pile."""
+    """Whether it is an earlier page over again, or shares an input or a slip with the one before it in the pile."""
 
-    def asked(one: Page) -> set[object]:
-        return {(q.listing.name, q.change.new if q.change else q.given, q.answer) for q in one.questions}
+    def parts(one: Page) -> set[object]:
+        slips = {block.listing.source for block in one.blocks if block.has_slip}
+        return {*slips, *((each.listing.name, each.given) for each in one.questions)}
 
-    return bool(before and asked(page) & asked(before[-1])) or asked(page) in map(asked, before)
+    return bool(before and parts(page) & parts(before[-1])) or parts(page) in map(parts, before)

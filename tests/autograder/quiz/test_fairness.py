@@ -8,7 +8,7 @@ from autograder.quiz.answers import is_telling, is_workable
 from autograder.quiz.bench import Bench, Fact
 from autograder.quiz.changes import changes_of
 from autograder.quiz.inputs import Argument, Input
-from autograder.quiz.listing import listing_of
+from autograder.quiz.listing import Unsuited, listing_of
 from cpsy_check.reading.cells import Cell
 from cpsy_check.reading.program import Program
 
@@ -58,6 +58,14 @@ def test_a_shape_that_depends_on_the_values_is_not_asked(is_asked):
     # Which is (3,) for each of the first five seeds.
     by_chance = "t = x.integers(7, size=1)[0]; return np.zeros(8)[t : t * 2]"
     assert not is_asked(by_chance, given("np.random.default_rng(seed)", by_shape=True))
+
+
+@pytest.mark.parametrize(
+    "answer", ["span = 3.5", "width = 3\nspan = width", "span = lambda x: x", "assert 1 < 2"]
+)
+def test_only_a_def_is_asked_about(answer):
+    with pytest.raises(Unsuited, match="is not a function written with `def`"):
+        listing_of(Program([Cell("script", answer)]), "span", [])
 
 
 def test_a_slip_is_one_token_that_a_person_could_have_typed():
