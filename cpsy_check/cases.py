@@ -3,13 +3,22 @@
 import __future__
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from functools import cached_property
 from typing import Any, Self
 
 # What the helpers for probes have seen during the call that is running, by field of Outcome.
 noticed: dict[str, list[Any]] = {}
+
+
+class Asked(StrEnum):
+    """The kind of an answer: where it is found, and what a case does with it."""
+
+    FUNCTION = "function"  # or class, which each case calls
+    VALUE = "value"  # variables as they are at the exercise's check, of which each case is an expression
+    TESTS = "tests"  # the whole notebook as it is at the check, on which each case is a piece of code
 
 
 @dataclass(frozen=True)
@@ -27,6 +36,7 @@ class Outcome:
     stopped: str = ""  # set by the grader alone: why it ended the worker
     lacks: str = ""  # the name, module or part of a module whose absence was the error
     layers: list[Any] = field(default_factory=list)  # of a network, as `torch_probes` traces them
+    error_bases: list[str] = field(default_factory=list)  # the classes from which its type comes
 
 
 @dataclass(frozen=True)
@@ -39,6 +49,12 @@ class FrozenCase:
     expected: Any = None
     mistakes: dict[str, Outcome] = field(default_factory=dict)  # only those that fail this case
     layers: list[Any] = field(default_factory=list)  # of the reference
+    weight: float = 1.0  # among the cases of its tier
+    raises: str = ""  # the type of error that is the right result
+
+    @property
+    def right_outcome(self) -> Outcome:
+        return Outcome(self.expected, self.raises)
 
     @cached_property
     def remembered(self) -> dict[Any, Any]:
@@ -57,6 +73,11 @@ class Calling:
     parameters: list[str]
     probe: str  # source code that defines `probe`; empty for a plain call
     forbidden: list[str]
+    asked: Asked = Asked.FUNCTION
+    variables: list[str] = field(default_factory=list)  # that are the answer
+    landmarks: list[str] = field(default_factory=list)  # the text of cells that stand for its check
+    before_each_cell: str = ""  # code, such as a seed
+    reply_mb: int = 4  # the most that one case may return
 
 
 @dataclass(frozen=True)
@@ -72,6 +93,7 @@ class Check:
     hidden_measure: str
     hints: dict[str, str]  # by the mistake's title
     cases: list[FrozenCase]
+    ordered: bool = False  # whether the order of a table's rows and columns matters
 
     @property
     def name(self) -> str:
@@ -80,6 +102,11 @@ class Check:
     @property
     def points(self) -> float:
         return round(self.public_points + self.hidden_points, 6)
+
+    @property
+    def is_self_judged(self) -> bool:
+        """Whether one of its `Tests` gives its verdict in the student's own process."""
+        return self.calling.asked == Asked.TESTS and any(case.facts["is_self_judged"] for case in self.cases)
 
     def tier(self, hidden: bool) -> list[FrozenCase]:
         return [case for case in self.cases if case.hidden == hidden]
@@ -96,6 +123,10 @@ class Check:
             for case in data["cases"]
         ]
         return cls(**{**data, "calling": Calling(**data["calling"]), "cases": cases})
+
+
+def callings(checks: Mapping[str, Check]) -> dict[str, Calling]:
+    return {name: check.calling for name, check in checks.items()}
 
 
 @functools.cache

@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from autograder.checks import AnyExercise, Threshold, Value
 from cpsy_check.cases import Check, FrozenCase
 from cpsy_check.values import plain
+from cpsy_check.values.compare import same
 
 LOOKUP = """
 import hashlib
@@ -30,6 +32,25 @@ def answers(check: Check) -> dict[str, str]:
         "A table of the public cases": copied,
     }
     return {title: LOOKUP.format(name=check.name, table=plain.dumps(each)) for title, each in tables.items()}
+
+
+def of_values(check: Check, exercise: AnyExercise) -> dict[str, str]:
+    """Code that gives the exercise's variables a value which takes no work, by title."""
+    hidden, names = check.tier(hidden=True), " = ".join(check.calling.variables)
+    if isinstance(exercise, Threshold):
+        labels = hidden[0].facts["labels"]
+        values, counts = np.unique(labels, return_counts=True)
+        usual = (labels.mean() if labels.dtype.kind == "f" else values[counts.argmax()]).item()
+        filled = f"__import__('numpy').full((len(inputs), *{labels.shape[1:]}), {usual!r})"
+        return {"One prediction for everything": f"{names} = lambda inputs: {filled}"}
+    if isinstance(exercise, Value):  # unless that is its answer
+        rights = [value for case in hidden for value in case.expected.values()]
+        return {
+            f"The value {each!r}": f"{names} = {each!r}"
+            for each in (0, 1.0, None)
+            if not any(same(each, right) for right in rights)
+        }
+    return {}
 
 
 def written_out(name: str) -> dict[str, str]:
@@ -61,7 +82,7 @@ def _filled(expected: Any, inputs: list[Any]) -> Any:
         return {key: _filled(item, inputs) for key, item in expected.items()}
     if isinstance(expected, list | tuple):
         return [_filled(item, inputs) for item in expected]
-    return None if expected is None else np.zeros_like(expected)
+    return None if expected is None or isinstance(expected, set) else np.zeros_like(expected)
 
 
 def _form(value: Any) -> Sequence[Any]:

@@ -2,6 +2,7 @@
 
 import builtins
 import io
+import json
 import keyword
 import re
 import zipfile
@@ -14,11 +15,14 @@ from typing import Any
 import numpy as np
 
 from autograder.course import variants
-from autograder.course.keys import hidden_cases
+from autograder.course.handout import starter_text
+from autograder.course.keys import answer_key, hidden_cases
 from autograder.course.model import Assignment
+from autograder.errors import StaffError
 from autograder.release.student import student_files
-from cpsy_check.cases import Check, FrozenCase
-from cpsy_check.values import plain
+from cpsy_check.cases import Asked, Check, FrozenCase
+from cpsy_check.notebook.public import FILE_NAME
+from cpsy_check.values import plain, tables
 
 WINDOW, SHORTEST = 16, 8  # tokens; a reference shorter than a window is searched for whole
 MIN_WEIGHT = 3  # a lighter window is an idiom, such as a loop over a zip
@@ -27,6 +31,8 @@ TOKEN = re.compile(r"\.?[A-Za-z_]\w*|\d[\d.]*(?:e-?\d+)?|[^\s\w#`'\"\\]")
 DECIMAL = re.compile(r"-?\d+\.\d{3,}(?:e[-+]?\d+)?")
 COMMENT = re.compile(r"#.*")
 FIXED_NAMES = {*keyword.kwlist, *vars(builtins)}
+CODE = (".py", ".ipynb", ".md", ".txt")
+REUSE = '\n[[reuse]]\nexercise = "{name}"\nplace = {place}\nreason = "It was so before the import."\n'
 Window = tuple[str, ...]
 
 
@@ -40,9 +46,12 @@ class Handout:
         files = [(path.relative_to(released).as_posix(), path.read_bytes()) for path in paths]
         files += student_files(assignment).items()
         self.files = list(dict.fromkeys(entry for name, data in files for entry in _unpacked(name, data)))
+        given = [path.read_bytes() for path in assignment.files.values()]
         self.runs: dict[tuple[float, ...], str] = {}
         self.tokens: list[tuple[str, list[str]]] = []
         for place, data in self.files:
+            if data in given and not place.endswith(CODE):  # a table of data can be long
+                continue
             leaves = list(_leaves(_decoded(data)))
             text = "\n".join(leaf for leaf in leaves if isinstance(leaf, str))
             self.tokens += [(place, TOKEN.findall(version)) for version in {text, COMMENT.sub("", text)}]
@@ -50,10 +59,44 @@ class Handout:
                 self.runs |= dict.fromkeys(_runs(array), place)
 
     def leaks(self, check: Check) -> Iterator[str]:
-        yield from self._fragments(check.name)
-        yield from self._hidden_inputs(check)
+        for place, code in self.fragments(check.name).items():
+            yield f"{place} holds a fragment of the reference: {code}"
+        if check.calling.asked == Asked.FUNCTION:
+            yield from self._hidden_inputs(check)
+            public = [plain.dumps(case.expected) for case in check.tier(hidden=False)]
+            hidden = {plain.dumps(case.expected) for case in check.tier(hidden=True)}
+            if (
+                len(hidden) == 1
+                and hidden == set(public)
+                and not (check.calling.probe or check.measure or check.hidden_measure)
+            ):
+                yield "the public checks hold the one right answer. Ask it as a `Choice` or a `Value`."
+        elif check.calling.asked == Asked.VALUE:
+            yield from self._right_numbers(check)
 
-    def _fragments(self, name: str) -> Iterator[str]:
+    def held_out(self) -> Iterator[str]:
+        for name, path in self.assignment.held_out.items():
+            secret = path.read_bytes()
+            yield from (
+                f"{place} is a copy of held_out/{name}."
+                for place, data in self.files
+                if secret and data == secret
+            )
+
+    def _right_numbers(self, check: Check) -> Iterator[str]:
+        """Those that the starter prints to within the tolerance, and to four digits or more."""
+        text = "\n".join(starter_text(self.assignment))
+        shown = [each for each in re.findall(r"\d+\.\d+", text) if len(each.replace(".", "").strip("0")) >= 4]
+        for case in check.tier(hidden=True):
+            for name, right in case.expected.items() if isinstance(case.expected, dict) else []:
+                if (
+                    isinstance(right, float)
+                    and np.isclose(np.array(shown, float), abs(right), check.rtol, 0).any()
+                ):
+                    yield f"the starter holds the value of `{name}`."
+
+    def fragments(self, name: str) -> dict[str, str]:
+        """By the file that holds each."""
         solution = "\n".join(variants.solution_lines(self.assignment, name).values())
         secret = TOKEN.findall(COMMENT.sub("", solution))
         size = min(WINDOW, len(secret))
@@ -64,6 +107,9 @@ class Handout:
         assignments = self.assignment.course.assignments.values()
         reuses = [reuse for each in assignments for reuse in each.settings.reuse]
         declared = {reuse.place for reuse in reuses if reuse.exercise == name}
+        for each in assignments:  # to give an exercise is to declare it
+            if name in each.settings.given or (each.settings.section and name not in each.exercises):
+                declared |= {f"{each.name}.ipynb", f"{each.name}/{FILE_NAME}"}
         found = {}
         for place, tokens in self.tokens:
             if not any(_same_place(place, allowed) for allowed in declared):
@@ -71,7 +117,7 @@ class Handout:
                     if shape in wanted and _renamed(tokens[start : start + size]) in wanted[shape]:
                         found[place] = " ".join(tokens[start : start + size]).replace(" .", ".")
                         break
-        yield from (f"{place} holds a fragment of the reference: {code}" for place, code in found.items())
+        return found
 
     def _hidden_inputs(self, check: Check) -> Iterator[str]:
         public = {plain.dumps(_inputs(case)) for case in check.tier(hidden=False)}
@@ -79,7 +125,12 @@ class Handout:
         unseeded = hidden_cases(self.assignment, check.name, self.assignment.settings.seed - 1)
         common = {run for case in unseeded for array in _arrays(_inputs(case)) for run in _runs(array)}
         for case in check.tier(hidden=True):
-            places = {"a public case"} if case.args and plain.dumps(_inputs(case)) in public else set()
+            places = (
+                {"a public case"}
+                if (case.args or case.kwargs or not check.calling.probe)
+                and plain.dumps(_inputs(case)) in public
+                else set()
+            )
             for array in _arrays(_inputs(case)):
                 if runs := set(_runs(array)) - common:
                     places |= {self.runs[run] for run in runs if run in self.runs}
@@ -88,6 +139,32 @@ class Handout:
                         places |= {place for place, data in self.files if start.tobytes() in data}
             for place in sorted(places):
                 yield f'{place} holds the input of the hidden case "{case.title}".'
+
+
+def refuse_leaks(assignment: Assignment) -> None:
+    handout, checks = Handout(assignment), answer_key(assignment).checks
+    found = [
+        *handout.held_out(),
+        *(f"`{name}`: {text}" for name, check in checks.items() for text in handout.leaks(check)),
+    ]
+    if found:
+        advice = "If students are meant to see a fragment, declare it under [[reuse]] in assignment.toml."
+        raise StaffError(
+            "\n  ".join(
+                [f"{assignment.name} was not bundled, because it gives answers away. {advice}", *found]
+            )
+        )
+
+
+def declare_fragments(assignment: Assignment) -> Iterator[str]:
+    """After an import: what the other tool's starter showed already is no new leak."""
+    handout = Handout(assignment)
+    with (assignment.folder / "assignment.toml").open("a", encoding="utf-8") as settings:
+        for name in assignment.exercises:
+            for place in (places := handout.fragments(name)):
+                settings.write(REUSE.format(name=name, place=json.dumps(place)))
+            if places:
+                yield f"As before, students can see code like the answer to {name}: see [[reuse]] in assignment.toml."
 
 
 def _unpacked(name: str, data: bytes) -> Iterator[tuple[str, bytes]]:
@@ -111,11 +188,8 @@ def _decoded(data: bytes) -> Any:
 
 
 def _leaves(value: Any) -> Iterator[Any]:
-    if isinstance(value, dict | list | tuple):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _leaves(item)
-    else:
-        yield value
+    for leaf in plain.leaves(value):
+        yield from plain.leaves(tables.to_parts(leaf, plain.to_plain)) if tables.is_table(leaf) else [leaf]
 
 
 def _inputs(case: FrozenCase) -> list[Any]:

@@ -9,11 +9,12 @@ from functools import partial
 from autograder.audit.leaks import Handout
 from autograder.audit.mutants import mutants
 from autograder.audit.mutation import Tally, tally
-from autograder.audit.rules import Examiner
+from autograder.audit.rules import Examiner, advice
 from autograder.course import variants
 from autograder.course.keys import answer_key, build_key, sandbox_for
 from autograder.course.model import Assignment
 from autograder.grade.grader import Grader
+from cpsy_check.cases import Asked
 
 
 @contextmanager
@@ -35,7 +36,11 @@ def audit(
         key = answer_key(assignment, sandbox)
         sandbox.preload(key.preload, key.probes)
         others = range(first + 1, first + seeds)
-        keys = [key, *pool.map(lambda seed: build_key(assignment, sandbox, seed, names), others)]
+        is_seeded = any(key.checks[name].calling.asked != Asked.TESTS for name in names)
+        keys = [
+            key,
+            *pool.map(lambda seed: build_key(assignment, sandbox, seed, names), others if is_seeded else []),
+        ]
         examiners = [Examiner(assignment, Grader(each, sandbox), each is key) for each in keys]
         tasks = {
             (seed, name): pool.submit(examiner.failures, name)
@@ -49,8 +54,15 @@ def audit(
     problems: dict[str, list[str]] = {name: [] for name in names}
     for name in names:
         for text, under in found[name].items():
-            problems[name].append(text if len(under) >= seeds else f"{text} (seed {under[0]})")
-        problems[name] += [f"leaks: {text}" for text in handout.leaks(key.checks[name])]
+            problems[name].append(
+                text
+                if len(under) >= seeds or key.checks[name].calling.asked != Asked.FUNCTION
+                else f"{text} (seed {under[0]})"
+            )
+        problems[name] += [
+            f"leaks: {text}" for text in [*handout.leaks(key.checks[name]), *handout.held_out()]
+        ]
+        problems[name] += advice(assignment, name) if assignment.settings.strict_audit else []
     return problems
 
 
@@ -58,7 +70,7 @@ def mutate(assignment: Assignment, names: Sequence[str], jobs: int = 1) -> Itera
     with sandbox_for(assignment, is_batch=True) as sandbox, _threads(jobs) as pool:
         grader = Grader(answer_key(assignment, sandbox), sandbox)
         grader.looks_for_slips = False
-        for name in names:
+        for name in (each for each in names if grader.key.checks[each].calling.asked == Asked.FUNCTION):
             source = variants.reference_source(assignment, name)
             every = mutants(source, variants.solution_lines(assignment, name))
             shares = [every[job::jobs] for job in range(jobs)]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from autograder.audit import run
 from autograder.audit.mutation import Tally
+from autograder.audit.rules import advice
 from autograder.course.model import Assignment
 from autograder.errors import StaffError
 
@@ -12,14 +13,14 @@ Chosen = dict[Assignment, list[str]]
 
 
 def choose(assignments: Sequence[Assignment], wanted: Sequence[str] | None) -> Chosen:
-    known = {name for assignment in assignments for name in assignment.check_paths}
+    known = {name for assignment in assignments for name in assignment.exercises}
     if unknown := set(wanted or ()) - known:
         searched = ", ".join(each.name for each in assignments)
         raise StaffError(f"There is no exercise {min(unknown)} in {searched}.")
     return {
         assignment: [name for name in assignment.exercises if not wanted or name in wanted]
         for assignment in assignments
-        if not wanted or assignment.check_paths.keys() & set(wanted)
+        if not wanted or set(wanted).intersection(assignment.exercises)
     }
 
 
@@ -31,7 +32,8 @@ def show_audit(chosen: Chosen, seeds: int, jobs: int) -> bool:
         for name, problems in run.audit(assignment, names, seeds, jobs).items():
             failed += bool(problems)
             print(f"  {'FAIL' if problems else 'ok  '}  {name}")
-            for problem in problems:
+            tips = [] if assignment.settings.strict_audit else advice(assignment, name)
+            for problem in [*problems, *(f"advice, on {tip}" for tip in tips)]:
                 print(textwrap.indent(problem, " " * 10))
     total = sum(map(len, chosen.values()))
     print(f"{total - failed} of {total} exercises pass the audit, over {seeds} seed{'s' * (seeds > 1)}.")

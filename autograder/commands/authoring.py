@@ -60,17 +60,42 @@ def results(
         raise typer.Exit(1)
 
 
+@app.command("import")
+def import_master(
+    master: Annotated[
+        Path, typer.Argument(metavar="MASTER.ipynb", help="Otter Assign's or nbgrader's, with its solutions.")
+    ],
+    into: Annotated[Path, typer.Option(metavar="COURSE", help="The course's folder. It is made if need be.")],
+    name: Annotated[str, typer.Option(metavar="ASSIGNMENT", help="What to call it.")],
+) -> None:
+    """Bring in an assignment from Otter or nbgrader, with its files, points and tests."""
+    from autograder.audit.leaks import declare_fragments
+    from autograder.workflows import importing
+
+    assignment, report = importing.import_master(master, into, name)
+    print(*report, *declare_fragments(assignment), f"Wrote {assignment.folder}", sep="\n")
+
+
 @app.command("list")
 def list_exercises(context: typer.Context, assignments: Assignments = None) -> None:
     """Show assignments, exercises and points."""
     for assignment in course_of(context).select(assignments):
-        code = {name: assignment.checks(name).exercise.points for name in assignment.exercises}
+        code = {name: assignment.points(name) for name in assignment.exercises}
         questions = assignment.master.questions.values()
         written = {f"{each.name} (question_{each.number})": each.points for each in questions}
-        totals = f"{sum(code.values()):g} points autograded, {sum(written.values()):g} written"
+        extra = {
+            name: points
+            for name, points in (code | written).items()
+            if name.split()[0] in assignment.settings.extra_credit
+        }
+        autograded, marked = (sum(part[name] for name in part.keys() - extra) for part in (code, written))
+        totals = (
+            f"{autograded:g} points autograded, {marked:g} written"
+            + f", {sum(extra.values()):g} extra" * bool(extra)
+        )
         print(f"{assignment.name}: {assignment.master.title} ({totals})")
         for name, points in (code | written).items():
-            print(f"  {name:<44}{points:>5g}")
+            print(f"  {name:<44}{points:>5g}{'  extra credit' * (name in extra)}")
 
 
 @new.command("course")

@@ -48,15 +48,24 @@ def bundle(
     nbgrader: Annotated[
         bool, typer.Option("--nbgrader", help="Also write an nbgrader source course, in DIR/nbgrader.")
     ] = False,
+    solutions: Annotated[
+        bool, typer.Option("--solutions", help="Also write the solved notebook, run, without the rubrics.")
+    ] = False,
 ) -> None:
     """Write each assignment's student zip and Gradescope zip."""
+    from autograder.audit.leaks import refuse_leaks
     from autograder.workflows import bundle as bundles
 
     for assignment in course_of(context).select(assignments):
+        refuse_leaks(assignment)
         gradescope, student = bundles.write_bundles(assignment, out)
         print(f"Wrote {student} (for students) and {gradescope} (holds the answers)", flush=True)
         for outcome in bundles.verify(assignment, gradescope) if verify else []:
             print(outcome, flush=True)
+        if solutions:
+            from autograder.findings.solved_run import write_solutions
+
+            print(f"Wrote {write_solutions(assignment, out)} (for students, after the deadline)", flush=True)
         if otter:
             from autograder.exports.for_otter import write_otter_zip
 

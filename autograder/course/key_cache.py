@@ -23,6 +23,7 @@ def load(assignment: Assignment) -> AnswerKey | None:
     with suppress(OSError, ValueError, TypeError):
         head, _, body = _path(assignment, assignment.digest()).read_bytes().partition(b"\n")
         if (stamps := json.loads(head)) == sources.stamps(**stamps):
+            assignment.files_read |= set(map(Path, stamps["files"]))
             return AnswerKey.from_bytes(body)
     return None
 

@@ -1,47 +1,46 @@
 """Make an assignment's answer key, by running the reference and each known mistake in workers."""
 
 import ast
-import hashlib
-from collections.abc import Sequence
+import base64
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-from autograder.checks import Case
-from autograder.course import key_cache, variants
+from autograder.checks import Choice, Tests, Threshold
+from autograder.course import key_cache, kinds, variants
 from autograder.course.handout import starter_text
 from autograder.course.key_cache import cache_folder
-from autograder.course.model import Assignment, ChecksFile, blame, builtin_root
+from autograder.course.kinds import hidden_cases as hidden_cases
+from autograder.course.model import Assignment, builtin_root
 from autograder.course.sources import noting_reads
 from autograder.errors import StaffError
 from autograder.grade.key import AnswerKey
-from autograder.grade.work import libraries, require_installed, statements_of
+from autograder.grade.walking import Walker
+from autograder.grade.work import Work, files_for, libraries, require_installed, statements_of
 from autograder.grade.worker_slot import Job, WorkerSlot
 from autograder.sandbox.limits import MB
 from autograder.sandbox.pool import Sandbox
 from autograder.sandbox.worker import Budget
-from cpsy_check.cases import Calling, Check, FrozenCase, Outcome
+from cpsy_check.cases import Asked, Check, FrozenCase, Outcome
+from cpsy_check.judging.assertions import holds
+from cpsy_check.judging.diagnosis import Judged
 from cpsy_check.judging.ladder import Verdict, judge
 from cpsy_check.judging.scoring import Credit
-from cpsy_check.reading.plan import Plan, make_plan
+from cpsy_check.reading.plan import Plan, make_plan, right_values
 from cpsy_check.reading.program import Program
+from cpsy_check.running.attempt import Attempt
 from cpsy_check.values import plain
 
-MAX_CASE = MB
-PUBLIC_SEED = 0
 STAFF_SECONDS = 60  # at least: a reference pays for imports that students find loaded
+STAFF_REPLY_MB = 64
 
 
 def sandbox_for(assignment: Assignment, secrets: Sequence[Path] = (), is_batch: bool = False) -> Sandbox:
     """A sandbox with the assignment's limits, which hides the course and `secrets`."""
     course = [assignment.course.solutions, cache_folder(), builtin_root() / "solutions"]
     library = assignment.course.library.folder if assignment.course.library else None
-    return Sandbox(
-        assignment.settings.limits.beside_time(), [*course, *secrets], is_batch=is_batch, library=library
-    )
+    return Sandbox(assignment.limits, [*course, *secrets], is_batch=is_batch, library=library)
 
 
 def answer_key(assignment: Assignment, sandbox: Sandbox | None = None) -> AnswerKey:
@@ -58,34 +57,54 @@ def build_key(
     assignment: Assignment, sandbox: Sandbox, seed: int | None = None, only: Sequence[str] | None = None
 ) -> AnswerKey:
     """`seed` replaces the course's. With `only`, the other exercises are left out."""
-    settings = assignment.settings
-    names = [name for name in assignment.exercises if only is None or name in only]
-    references = {name: variants.reference_script(assignment, name) for name in names}
-    seconds = {name: assignment.checks(name).exercise.seconds or settings.limits.seconds for name in names}
-    checks, preload = {}, dict[str, None]()
-    for name in names:
-        with noting_reads(assignment.files_read):
-            check = _unfrozen(assignment, name, settings.seed if seed is None else seed)
-        code = statements_of(references[name]) + statements_of(check.calling.probe)
-        preload |= dict.fromkeys(libraries(code, {}, settings.importable))
-        require_installed(libraries(code, {}, settings.packages))
-        budget = max(seconds[name], STAFF_SECONDS)
+    seed = assignment.settings.seed if seed is None else seed
+    key, failures = with_tests(assignment, _before_running(assignment, seed, only), sandbox)
+    for name, failure in failures.items():
+        raise StaffError(f"{assignment.checks(name).path}: the reference {failure}")
+    checks, preload = dict(key.checks), dict.fromkeys(key.preload)
+    for name, check in key.checks.items():
+        if check.calling.asked == Asked.TESTS:
+            continue
+        code = statements_of(key.references[name]) + statements_of(check.calling.probe)
+        preload |= dict.fromkeys(libraries(code, {}, key.packages))
+        require_installed(libraries(code, {}, key.installed))
         imported: list[str] = []
-        with WorkerSlot(sandbox, settings.importable, list(preload)) as slot:
-            check = _with_expected(assignment, check, slot, budget, imported)
-        preload |= dict.fromkeys(imported)
-        with WorkerSlot(sandbox, settings.importable, list(preload)) as slot:
-            checks[name] = _with_mistakes(assignment, check, slot, budget)
+        with WorkerSlot(sandbox, key.packages, list(preload)) as slot:
+            check = _with_expected(assignment, key, check, slot, imported)
+        preload |= dict.fromkeys(_not_given(imported, key))
+        with WorkerSlot(sandbox, key.packages, list(preload)) as slot:
+            checks[name] = _with_mistakes(
+                assignment, key, kinds.with_forms(assignment, check, key.starter_text), slot
+            )
+    return replace(key, checks=checks, preload=list(preload))
+
+
+def failing_tests(assignment: Assignment) -> dict[str, str]:
+    """The `Tests` that the master's own answers fail, each with how."""
+    with sandbox_for(assignment) as sandbox:
+        return with_tests(assignment, _before_running(assignment, assignment.settings.seed, None), sandbox)[1]
+
+
+def _before_running(assignment: Assignment, seed: int, only: Sequence[str] | None) -> AnswerKey:
+    settings = assignment.settings
+    exercises = {
+        name: assignment.checks(name).exercise
+        for name in assignment.exercises
+        if only is None or name in only
+    }
+    with noting_reads(assignment.files_read):
+        checks = {name: kinds.unfrozen(assignment, name, seed) for name in exercises}
     others = [other for other in assignment.course.assignments.values() if other is not assignment]
+    has_tests = any(isinstance(each, Tests) for each in exercises.values())
     return AnswerKey(
         assignment=assignment.name,
         title=assignment.master.title,
         checks=checks,
-        references=references,
-        seconds=seconds,
-        preload=list(preload),
+        references={name: _script(assignment, check) for name, check in checks.items()},
+        seconds={name: each.seconds or settings.limits.seconds for name, each in exercises.items()},
+        preload=[],
         packages=settings.importable,
-        limits=settings.limits.beside_time(),
+        limits=assignment.limits,
         hidden_visibility=settings.hidden_visibility,
         questions=list(assignment.master.questions.values()),
         starter_text=starter_text(assignment),
@@ -94,119 +113,142 @@ def build_key(
         credit=Credit(**settings.credit.model_dump()) if settings.credit else None,
         shares={
             name: {
-                each.title: each.share
-                for each in assignment.checks(name).exercise.mistakes
-                if each.share is not None
+                mistake.title: mistake.share or 0
+                for mistake in each.mistakes
+                # A wrong option or a weak model is not nearly right for having a name.
+                if mistake.share is not None or isinstance(each, Choice | Threshold)
             }
-            for name in names
+            for name, each in exercises.items()
         },
+        extra_credit=settings.extra_credit,
+        files=_encoded(assignment.files),
+        files_of_tests=_encoded(assignment.held_out) if has_tests else {},
     )
+
+
+def _encoded(files: Mapping[str, Path]) -> dict[str, str]:
+    return {name: base64.b64encode(path.read_bytes()).decode() for name, path in files.items()}
+
+
+def _not_given(modules: Sequence[str], key: AnswerKey) -> list[str]:
+    own = {name.partition("/")[0].removesuffix(".py") for name in [*key.files, *key.files_of_tests]}
+    return [name for name in modules if name.partition(".")[0] not in own]
+
+
+def _script(assignment: Assignment, check: Check) -> str:
+    """The reference with all that it needs."""
+    if check.calling.asked != Asked.VALUE:
+        return (
+            variants.reference_script(assignment, check.name) if check.calling.asked == Asked.FUNCTION else ""
+        )
+    plan = plan_of(assignment, check.name, variants.reference_source(assignment, check.name))
+    lines = [ast.unparse(each.node) for each in plan.statements if "get_ipython" not in each.reads_now]
+    values = ", ".join(f"{name}={name}" for name in check.calling.variables)
+    return "\n".join([*lines, f"{right_values(check.name)} = dict({values})"])
 
 
 def plan_of(assignment: Assignment, name: str, source: str) -> Plan:
     """How the grader would run the solved notebook with `source` in one exercise's cell."""
     cells, library = variants.with_answer(assignment, name, source), assignment.settings.package.library
-    return make_plan(Program(cells, assignment.exercises, library=library), name)
+    return make_plan(Program(cells, kinds.callings(assignment), library=library), name)
 
 
-def _unfrozen(assignment: Assignment, name: str, seed: int) -> Check:
-    file = assignment.checks(name)
-    exercise = file.exercise
-    hints = {mistake.title: mistake.hint for mistake in exercise.mistakes}
-    if len(hints) < len(exercise.mistakes):
-        raise StaffError(f"{file.path}: two mistakes have the same title.")
-    probe = variants.standing_alone(file, exercise.probe, "probe")
-    reference = variants.reference_source(assignment, name)
-    parameters = _parameters(probe)[1:] if probe else _parameters(reference)
-    public_points = round(exercise.points * assignment.settings.public_share, 4)
-    return Check(
-        calling=Calling(name, parameters, probe, exercise.forbidden),
-        public_points=public_points,
-        hidden_points=round(exercise.points - public_points, 4),
-        returns=exercise.returns,
-        rtol=exercise.rtol,
-        atol=exercise.atol,
-        may_change_inputs=exercise.may_change_inputs,
-        measure=variants.standing_alone(file, exercise.measure, "measure"),
-        hidden_measure=variants.standing_alone(file, exercise.hidden_measure, "measure"),
-        hints=hints,
-        cases=[*_cases(file, False, PUBLIC_SEED), *hidden_cases(assignment, name, seed)],
-    )
+def with_tests(assignment: Assignment, key: AnswerKey, sandbox: Sandbox) -> tuple[AnswerKey, dict[str, str]]:
+    """Run the master through its `Tests`. A comparison that needs the objects themselves stays in the worker."""
+    names = [name for name, check in key.checks.items() if check.calling.asked == Asked.TESTS]
+    seconds = {name: max(key.seconds[name], STAFF_SECONDS) for name in names}
+    unsplit: dict[str, set[str]] = {name: set() for name in names}
+    failures: dict[str, str] = {}
+    while names:
+        walker = Walker(
+            key,
+            sandbox,
+            seconds,
+            Work(assignment.master.cells),
+            kinds.callings(assignment),
+            imported := list[str](),
+        )
+        require_installed(each for each in walker.asked if each.partition(".")[0] != key.library)
+        failures, count = {}, sum(map(len, unsplit.values()))
+        for hidden in (False, True):
+            for name, trial in walker.trials(names, hidden):
+                for entry in (each for each in trial.judged if not each.verdict.passed):
+                    unsplit[name] |= _not_for_the_judge(entry)
+                    said = judge(
+                        key.checks[name], replace(entry.case, hidden=False), entry.outcome, walker.locate
+                    ).message
+                    why = " ".join([said, *trial.attempt.explanations(walker.locate)])
+                    failures.setdefault(name, f'fails "{entry.case.title}". {why}')
+        key = replace(key, preload=_not_given(list(dict.fromkeys([*key.preload, *imported])), key))
+        if sum(map(len, unsplit.values())) == count:
+            break
+        key = replace(
+            key,
+            checks=key.checks | {name: kinds.unfrozen(assignment, name, 0, unsplit[name]) for name in names},
+        )
+    return key, failures
 
 
-def _parameters(source: str) -> list[str]:
-    """Of the script's last function."""
-    functions = [s.node for s in statements_of(source) if isinstance(s.node, ast.FunctionDef)]
-    named = [function for function in functions if function.name == "probe"] or functions
-    return [argument.arg for argument in named[-1].args.args] if named else []
+def _not_for_the_judge(entry: Judged) -> set[str]:
+    conditions = entry.case.facts["conditions"]
+    seen = entry.outcome.value if isinstance(entry.outcome.value, list) else [None] * len(conditions)
+    return {each["text"] for each, values in zip(conditions, seen) if not holds(each["judged"], values)}
 
 
-def hidden_cases(assignment: Assignment, name: str, seed: int) -> list[FrozenCase]:
-    own_seed = int.from_bytes(hashlib.sha256(f"{seed} {assignment.name} {name}".encode()).digest())
-    return _cases(assignment.checks(name), True, own_seed)
-
-
-def _cases(file: ChecksFile, hidden: bool, seed: int) -> list[FrozenCase]:
-    tier = "hidden" if hidden else "public"
-    cases = []
-    try:
-        for case in getattr(file.exercise, tier)(np.random.default_rng(seed)):
-            if not isinstance(case, Case):
-                raise TypeError(f"`{tier}` must yield Case objects, not {type(case).__name__}")
-            args, kwargs, facts = plain.to_plain((case.args, case.kwargs, case.facts))
-            if _holds_opaque([args, kwargs, facts]) or len(plain.dumps([args, kwargs])) > MAX_CASE * 4 / 3:
-                raise ValueError(f'the case "{case.title}" must be plain data of at most 1 MB; see `probe`')
-            cases.append(FrozenCase(case.title, hidden, args, kwargs, facts))
-    except Exception as error:
-        raise StaffError(blame(error, file.path)) from None
-    if not cases:
-        raise StaffError(f"{file.path}: `{tier}` yields no case.")
-    return cases
-
-
-def _holds_opaque(value: Any) -> bool:
-    if isinstance(value, dict | list | tuple):
-        return any(map(_holds_opaque, value.values() if isinstance(value, dict) else value))
-    return isinstance(value, plain.Opaque)
-
-
-def _job(assignment: Assignment, check: Check, source: str, who: str) -> Job:
+def _attempt(
+    assignment: Assignment,
+    key: AnswerKey,
+    check: Check,
+    source: str,
+    slot: WorkerSlot,
+    who: str,
+    imported: list[str] | None = None,
+) -> Attempt:
     plan = plan_of(assignment, check.name, source)
     if plan.problem:
         raise StaffError(f"{who} cannot run. {plan.problem}")
-    return Job(plan, check.calling, check.cases)
-
-
-def _outcomes(job: Job, slot: WorkerSlot, seconds: float, who: str) -> list[Outcome]:
-    outcomes = slot.attempt(job, Budget(seconds)).outcomes
-    if outcomes[-1].stopped:
-        raise StaffError(f"{who} {outcomes[-1].stopped}.")
-    return outcomes
+    job = Job(plan, check.calling, check.cases, imported=imported, files=files_for(plan, key.given_files))
+    attempt = slot.attempt(job, Budget(max(key.seconds[check.name], STAFF_SECONDS)))
+    if attempt.outcomes[-1].stopped:
+        raise StaffError(f"{who} {attempt.outcomes[-1].stopped}.")
+    return attempt
 
 
 def _with_expected(
-    assignment: Assignment, check: Check, slot: WorkerSlot, seconds: float, imported: list[str]
+    assignment: Assignment, key: AnswerKey, check: Check, slot: WorkerSlot, imported: list[str]
 ) -> Check:
-    who = f"{assignment.check_paths[check.name]}: the reference"
-    job = _job(assignment, check, variants.reference_source(assignment, check.name), who)
+    who = f"{assignment.checks(check.name).path}: the reference"
+    roomy = replace(check, calling=replace(check.calling, reply_mb=STAFF_REPLY_MB))
+    attempt = _attempt(
+        assignment, key, roomy, variants.reference_source(assignment, check.name), slot, who, imported
+    )
+    for statement, outcome in attempt.failed_statements if check.calling.asked == Asked.VALUE else []:
+        raise StaffError(
+            f"{who} needs `{statement.source[:200]}`, which raises {outcome.error}: {outcome.text}"
+        )
     cases = []
-    for case, outcome in zip(check.cases, _outcomes(replace(job, imported=imported), slot, seconds, who)):
+    for case, outcome in zip(check.cases, attempt.outcomes):
         case = replace(case, expected=outcome.value, layers=outcome.layers)
-        problem = f"{outcome.error}: {outcome.text}" if outcome.error else ""
-        if _holds_opaque(outcome.value):
+        problem = f"{outcome.error}: {outcome.text}" if outcome.error and not case.raises else ""
+        if plain.holds_opaque(outcome.value):
             problem = "It returns an object that is not plain data, which cannot be compared; see `probe`."
         if problem := problem or _judged(check, case, outcome, who).message:
             raise StaffError(f'{who} fails the case "{case.title}". {problem}')
         cases.append(case)
-    return replace(check, cases=cases)
+    largest = max(len(plain.dumps(case.expected)) for case in cases)
+    return replace(
+        check,
+        cases=cases,
+        calling=replace(check.calling, reply_mb=max(check.calling.reply_mb, 3 * largest // MB)),
+    )
 
 
-def _with_mistakes(assignment: Assignment, check: Check, slot: WorkerSlot, seconds: float) -> Check:
+def _with_mistakes(assignment: Assignment, key: AnswerKey, check: Check, slot: WorkerSlot) -> Check:
     file = assignment.checks(check.name)
     for mistake in file.exercise.mistakes:
         who = f'{file.path}: the mistake "{mistake.title}"'
-        job = _job(assignment, check, variants.mistake_source(assignment, check.name, mistake), who)
-        for case, outcome in zip(check.cases, _outcomes(job, slot, seconds, who)):
+        source = variants.mistake_source(assignment, check.name, mistake)
+        for case, outcome in zip(check.cases, _attempt(assignment, key, check, source, slot, who).outcomes):
             if not _judged(check, case, outcome, who).passed:
                 case.mistakes[mistake.title] = replace(outcome, place="", line=0, printed="", layers=[])
     return check

@@ -4,24 +4,28 @@ import difflib
 import sys
 import traceback
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
-from autograder.checks import Exercise
-from autograder.course import sources
+from autograder import checks
+from autograder.checks import AnyExercise
+from autograder.course import files, sources
 from autograder.course.library import Library, find_library
 from autograder.course.master import Master, read_master
 from autograder.course.settings import Settings, course_settings, describe, overridden
+from autograder.course.shaping import shaped
 from autograder.errors import StaffError, not_installed
 from autograder.sandbox.library import import_library
+from autograder.sandbox.limits import MB, Limits
 
 ENGINE = Path(__file__).resolve().parents[1]
 INSTALLED_COURSE = "cpsy_course"
 IN_THE_KEY = {"seed", "packages", "package", "public_share", "hidden_visibility", "limits", "credit"}
+IN_THE_KEY |= {"given", "optional", "extra_credit", "points", "section", "before_each_cell"}
 
 
 def builtin_root() -> Path:
@@ -41,8 +45,11 @@ class Course:
         self.released = self.root / "assignments"
         if self.library and self.root == ENGINE.parent / INSTALLED_COURSE:
             self.released = self.library.folder / "_assignments"
-        folders = sorted(path.parent for path in self.solutions.glob("*/checks"))
+        folders = sorted(filter(_is_assignment, self.solutions.glob("[!._]*")))
         self.assignments = {folder.name: Assignment(self, folder) for folder in folders}
+        for key, names in {"demo": [self.settings.demo], "term.weights": self.settings.term.weights}.items():
+            for name in (each for each in names if each and each not in self.assignments):
+                raise StaffError(f"{self.solutions / 'course.toml'}: {key}: there is no assignment {name}.")
 
     def assignment(self, name: str) -> "Assignment":
         if name not in self.assignments:
@@ -50,6 +57,7 @@ class Course:
             advice = f" Did you mean {near[0]}?" if near else ""
             known = ", ".join(self.assignments)
             raise StaffError(f"There is no assignment {name}.{advice} The course has: {known}.")
+        self.assignments[name].origins  # noqa: B018 (so that every command refuses bad settings)
         return self.assignments[name]
 
     def select(self, names: Sequence[str] | None) -> list["Assignment"]:
@@ -57,12 +65,17 @@ class Course:
         return [self.assignment(name) for name in dict.fromkeys(names or self.assignments)]
 
 
+def _is_assignment(folder: Path) -> bool:
+    signs = ("checks", "assignment.toml", f"{folder.name}.py", f"{folder.name}.ipynb")
+    return folder.is_dir() and any((folder / sign).exists() for sign in signs)
+
+
 @dataclass(frozen=True)
 class ChecksFile:
     path: Path
     source: str
     namespace: dict[str, Any]
-    exercise: Exercise
+    exercise: AnyExercise
 
 
 class Assignment:
@@ -78,11 +91,25 @@ class Assignment:
         return overridden(self.course.settings, self.folder / "assignment.toml")
 
     @cached_property
+    def origins(self) -> list["Assignment"]:
+        """Those from which it takes sections, and last itself."""
+        names = dict.fromkeys(each.of for each in self.settings.section if each.of not in ("", self.name))
+        for name in (each for each in names if each not in self.course.assignments):
+            raise StaffError(f"{self.folder / 'assignment.toml'}: section: there is no assignment {name}.")
+        return [*(self.course.assignments[name] for name in names), self]
+
+    @cached_property
+    def as_written(self) -> Master:
+        script, notebook = (self.folder / f"{self.name}{suffix}" for suffix in (".py", ".ipynb"))
+        if not script.is_file() and not notebook.is_file():
+            raise StaffError(f"The master notebook {script} is missing. It can also be {notebook.name}.")
+        return read_master(script if script.is_file() else notebook, self.check_paths)
+
+    @cached_property
     def master(self) -> Master:
-        path = self.folder / f"{self.name}.py"
-        if not path.is_file():
-            raise StaffError(f"The master notebook {path} is missing.")
-        return read_master(path, self.check_paths)
+        """As the settings shape it."""
+        others = {each.name: each.as_written for each in self.origins}
+        return shaped(self.as_written, self.settings, others, self.folder / "assignment.toml")
 
     @property
     def exercises(self) -> list[str]:
@@ -92,8 +119,45 @@ class Assignment:
     def checks(self, name: str) -> ChecksFile:
         if name not in self._checks:
             with sources.noting_reads(self.files_read):
-                self._checks[name] = _load_checks(self.check_paths[name], self.course.library)
+                self._checks[name] = _load_checks(
+                    self._origin_of(name).check_paths[name], self.course.library
+                )
         return self._checks[name]
+
+    def _origin_of(self, name: str) -> "Assignment":
+        having = [each for each in self.origins if name in each.check_paths]
+        if len(having) == 1:
+            return having[0]
+        where = self.master.notebook.cells[self.master.stubs[name]].metadata["where"]
+        return next(each for each in having if where.startswith(str(each.as_written.path)))
+
+    def points(self, name: str) -> float:
+        return self.settings.points_of(name, self.checks(name).exercise.points)
+
+    @cached_property
+    def files(self) -> dict[str, Path]:
+        """That students get beside the notebook, by their paths from it."""
+        return {
+            name: path
+            for each in self.origins
+            for name, path in files.for_students(each.folder, self.master).items()
+        }
+
+    @cached_property
+    def held_out(self) -> dict[str, Path]:
+        return {
+            name: path
+            for each in self.origins
+            for name, path in files.below(each.folder / files.HELD_OUT).items()
+        }
+
+    @property
+    def limits(self) -> Limits:
+        """With room for the assignment's own files, which are written into each worker's folder."""
+        limits = self.settings.limits.beside_time()
+        return replace(
+            limits, written_mb=limits.written_mb + sum(each.stat().st_size for each in self.own_files()) // MB
+        )
 
     def digest(self) -> str:
         """Of the settings and files from which the answer key is built. See also `sources.stamps`."""
@@ -103,8 +167,13 @@ class Assignment:
 
     def own_files(self) -> list[Path]:
         """All in its folder but what only the audit and `cpsy results` read, and the settings."""
-        unused = {self.folder / name for name in ("alternatives", "findings.py", "assignment.toml")}
-        return [path for path in sources.files_in(self.folder) if not unused & {path, path.parent}]
+        unused = {
+            each.folder / name
+            for each in self.origins
+            for name in ("alternatives", "findings.py", "assignment.toml")
+        }
+        paths = [path for each in self.origins for path in sources.files_in(each.folder)]
+        return [path for path in paths if not unused & {path, path.parent}]
 
 
 def _load_checks(path: Path, library: Library | None) -> ChecksFile:
@@ -115,11 +184,13 @@ def _load_checks(path: Path, library: Library | None) -> ChecksFile:
             import_library(library.folder)
         exec(compile(source, path, "exec", dont_inherit=True), namespace)
     except ValidationError as error:
-        raise StaffError(describe(error, path, Exercise)) from None
+        raise StaffError(describe(error, path, getattr(checks, error.title, checks.Exercise))) from None
     except Exception as error:
         raise StaffError(blame(error, path)) from None
-    if not isinstance(namespace.get("exercise"), Exercise):
-        raise StaffError(f"{path} must end with `exercise = Exercise(...)`.")
+    if not isinstance(namespace.get("exercise"), AnyExercise):
+        raise StaffError(
+            f"{path} must end with `exercise = Exercise(...)`, or another kind, such as `Value`."
+        )
     return ChecksFile(path, source, namespace, namespace["exercise"])
 
 

@@ -17,6 +17,10 @@ TAKEN_NAMES = {*keyword.kwlist, *vars(builtins), "np", "grader", "student", "tot
 
 
 def new_course(folder: Path) -> list[Path]:
+    return [new_settings(folder), *new_assignment(Course(folder), "hw1")]
+
+
+def new_settings(folder: Path) -> Path:
     settings = folder / "solutions" / "course.toml"
     title = json.dumps(folder.resolve().name, ensure_ascii=False)
     _create(
@@ -28,19 +32,23 @@ def new_course(folder: Path) -> list[Path]:
             seed=secrets.randbelow(10**9),
         ),
     )
-    return [settings, *new_assignment(Course(folder), "hw1")]
+    return settings
 
 
 def new_assignment(course: Course, name: str) -> list[Path]:
-    _check_name(name)
+    check_name(name)
     master = course.solutions / name / f"{name}.py"
     _create(master, _filled("master.py", name=name))
     return new_exercise(Assignment(course, master.parent), "root_mean_square")
 
 
 def new_exercise(assignment: Assignment, name: str) -> list[Path]:
-    _check_name(name)
-    master = assignment.master.path
+    check_name(name)
+    master = assignment.as_written.path
+    if master.suffix != ".py":
+        raise StaffError(
+            f"{master} is a notebook. Add the cell in Jupyter, and write checks/{name}.py beside it."
+        )
     text = master.read_text("utf-8")
     if name not in assignment.check_paths and re.search(rf"^(def |class )?{name}\b", text, re.M):
         raise StaffError(f"{master} already uses the name {name}.")
@@ -51,7 +59,7 @@ def new_exercise(assignment: Assignment, name: str) -> list[Path]:
     return [master, checks]
 
 
-def _check_name(name: str) -> None:
+def check_name(name: str) -> None:
     if not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII) or name in TAKEN_NAMES:
         raise StaffError(
             f"{name!r} cannot be the name. Use letters, digits and _, and no name that Python has taken."

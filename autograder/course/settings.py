@@ -1,6 +1,7 @@
 """course.toml and assignment.toml (docs/authoring.md)."""
 
 import difflib
+import itertools
 import re
 import tomllib
 from datetime import datetime
@@ -86,6 +87,14 @@ class Reuse(Table):
     reason: str = Field(min_length=1)
 
 
+class Section(Table):
+    """Of the master of the assignment `of`, or of this one's."""
+
+    of: str = ""
+    heading: str
+    intro: str = ""  # goes below the heading
+
+
 def _with_time_of_day(due: Any) -> Any:
     if len(str(due)) <= len("2026-10-18"):
         raise ValueError("give the time of day too, as in 2026-10-18T23:59:00")
@@ -101,13 +110,36 @@ class AssignmentSettings(Table):
     limits: LimitSettings = LimitSettings()
     credit: CreditSettings | None = None
     reuse: list[Reuse] = []
-
-
-class Settings(AssignmentSettings):
-    title: str
-    seed: int
     packages: list[str] = ["numpy"]
     requirements: list[str] = []
+    before_each_cell: str = ""  # for `Tests`: code such as a seed
+
+
+class OwnSettings(AssignmentSettings):
+    """With those that only an assignment.toml can have."""
+
+    given: list[str] = []
+    optional: list[str] = []
+    extra_credit: list[str] = []
+    points: dict[str, Annotated[float, Field(gt=0, strict=True)]] = {}
+    section: list[Section] = []
+
+    @model_validator(mode="after")
+    def _agree(self) -> Self:
+        for first, second in itertools.combinations(("given", "optional", "extra_credit", "points"), 2):
+            if first != "extra_credit" and (
+                both := set(getattr(self, first)).intersection(getattr(self, second))
+            ):
+                raise ValueError(f"{min(both)} is under both `{first}` and `{second}`")
+        return self
+
+    def points_of(self, name: str, written: float) -> float:
+        return 0.0 if name in self.optional else self.points.get(name, written)
+
+
+class Settings(OwnSettings):
+    title: str
+    seed: int
     package_url: str | None = Field(default=None, pattern=r"^(https?|file)://\S+\.whl$")
     environment: dict[str, str] = {}
     gradescope: GradescopeSettings = GradescopeSettings()
@@ -115,6 +147,7 @@ class Settings(AssignmentSettings):
     demo: str | None = None
     package: Package = Package()
     time_zone: str = ""
+    strict_audit: bool = False
 
     @field_validator("time_zone")
     @classmethod
@@ -152,6 +185,10 @@ def course_settings(path: Path) -> Settings:
         settings = _validated(COURSE.upgraded(_read(path), path.parent), path, Settings)
     except UnknownFormat as error:
         raise StaffError(f"{path} {error}") from None
+    if misplaced := settings.model_fields_set & (
+        OwnSettings.model_fields.keys() - AssignmentSettings.model_fields
+    ):
+        raise StaffError(f"{path}: {min(misplaced)}: this key belongs in an assignment.toml.")
     package = settings.package.model_copy(
         update={"name": settings.package.name or package_name(settings.title)}
     )
@@ -168,13 +205,12 @@ def overridden(course: Settings, path: Path) -> Settings:
     if not path.exists():
         return course
     merged = course.model_dump(exclude_unset=True)
-    for key, value in (
-        _validated(_read(path), path, AssignmentSettings).model_dump(exclude_unset=True).items()
-    ):
+    for key, value in _validated(_read(path), path, OwnSettings).model_dump(exclude_unset=True).items():
         if isinstance(value, dict):
-            value = merged.get(key, {}) | value
+            value = (merged.get(key) or {}) | value
         elif isinstance(value, list):
-            value = merged.get(key, []) + value
+            earlier = course.model_dump()[key]
+            value = earlier + [each for each in value if each not in earlier]
         merged[key] = value
     return _validated(merged, path, Settings)
 
@@ -197,7 +233,8 @@ def _validated(fields: dict[str, Any], path: Path, model: type[Model]) -> Model:
 
 def describe(error: ValidationError, path: Path, model: type[BaseModel]) -> str:
     """One line for each bad key."""
-    schema_keys = [key for table in (model, *Table.__subclasses__()) for key in table.model_fields]
+    tables: list[type[BaseModel]] = [Settings, *Table.__subclasses__()] if issubclass(model, Table) else []
+    schema_keys = [key for table in (model, *tables) for key in table.model_fields]
 
     def line(problem: Any) -> str:
         key = ".".join(map(str, problem["loc"]))

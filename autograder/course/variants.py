@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from autograder.checks import Mistake
-from autograder.course.master import BEGIN, END
+from autograder.checks import Edit, Mistake
+from autograder.course import blanks
 from autograder.course.model import Assignment, ChecksFile
 from autograder.errors import StaffError
+from autograder.grade.work import statements_of
 from cpsy_check.reading.cells import Cell
 from cpsy_check.reading.plan import source_of
 
@@ -20,13 +21,7 @@ def reference_source(assignment: Assignment, name: str) -> str:
 
 def solution_lines(assignment: Assignment, name: str) -> dict[int, str]:
     """The lines of that cell which students do not get, by number."""
-    lines, inside = {}, False
-    for number, line in enumerate(reference_source(assignment, name).split("\n"), start=1):
-        if line.strip() in (BEGIN, END):
-            inside = line.strip() == BEGIN
-        elif inside:
-            lines[number] = line
-    return lines
+    return blanks.secret_lines(reference_source(assignment, name))
 
 
 def reference_script(assignment: Assignment, name: str) -> str:
@@ -42,22 +37,24 @@ def with_answer(assignment: Assignment, name: str, source: str) -> list[Cell]:
 
 
 def mistake_source(assignment: Assignment, name: str, mistake: Mistake) -> str:
-    checks = assignment.checks(name)
-    if callable(mistake.edit):
-        return standing_alone(checks, mistake.edit, name)
-    source = reference_source(assignment, name)
-    for old, new in mistake.edit.items():
-        if old not in source:
-            raise StaffError(
-                f'{checks.path}: the mistake "{mistake.title}" edits {old!r}, which `{name}` lacks.'
-            )
-        source = source.replace(old, new)
-    return source
+    return _changed(assignment, name, mistake.edit, f'the mistake "{mistake.title}"')
 
 
 def alternative_sources(assignment: Assignment, name: str) -> Sequence[str]:
-    checks = assignment.checks(name)
-    return [standing_alone(checks, function, name) for function in checks.exercise.alternatives]
+    alternatives = assignment.checks(name).exercise.alternatives
+    return [_changed(assignment, name, each, "an alternative") for each in alternatives]
+
+
+def _changed(assignment: Assignment, name: str, edit: Edit | Callable[..., Any], who: str) -> str:
+    checks, source = assignment.checks(name), reference_source(assignment, name)
+    if callable(edit):
+        beside = [each.source for each in statements_of(source) if name not in each.binds]
+        return "\n".join([*beside, standing_alone(checks, edit, name)])
+    for old, new in edit.items():
+        if old not in source:
+            raise StaffError(f"{checks.path}: {who} edits {old!r}, which `{name}` lacks.")
+        source = source.replace(old, new)
+    return source
 
 
 def standing_alone(checks: ChecksFile, function: Callable[..., Any] | None, name: str) -> str:

@@ -6,16 +6,16 @@ from pathlib import Path
 from nbformat import NotebookNode, from_dict
 from nbformat.v4 import new_code_cell
 
-from autograder.course.handout import CODE_STUB
+from autograder.course.blanks import BEGIN, CODE_STUB, END, STARTER
+from autograder.course.handout import handout
 from autograder.course.keys import answer_key
-from autograder.course.master import BEGIN, END
 from autograder.course.model import Assignment
-from autograder.course.variants import reference_source
 from autograder.exports.in_kernel import MODULE
 from autograder.exports.support import beside_notebook, case_files, write_files
 from autograder.grade.key import AnswerKey
-from autograder.release.starter import starter, to_bytes
-from cpsy_check.reading.written import PLACEHOLDER, answer_label
+from autograder.release.starter import GRADE_IDS, starter, to_bytes
+from cpsy_check.cases import Asked
+from cpsy_check.reading.written import PLACEHOLDER
 
 CONFIG = f"""\
 c = get_config()
@@ -52,17 +52,27 @@ def write_nbgrader_course(assignment: Assignment, course: Path) -> Path:
 
 
 def _source(assignment: Assignment, key: AnswerKey) -> NotebookNode:
-    solutions = {name: reference_source(assignment, name) for name in key.checks} | {
-        f"written-{question.name}": f"{answer_label(question.number)}\n{BEGIN}\n{question.model_answer}\n{END}"
-        for question in key.questions
+    notebook, cells, waiting = starter(assignment), [], list(key.checks)
+    solutions = {
+        GRADE_IDS[cell.role].format(cell.name): cell for cell in handout(assignment) if cell.role != "given"
     }
-    notebook, cells = starter(assignment), []
     for cell in notebook.cells:
-        grade_id = cell.metadata.get("nbgrader", {}).get("grade_id")
-        cell.source = solutions.get(grade_id, cell.source)
         cells.append(cell)
-        if grade_id in key.checks:  # nbgrader can put a missing test back only straight after a solution
-            cells.append(_test_cell(key, grade_id))
+        if not (full := solutions.get(cell.metadata.get("nbgrader", {}).get("grade_id"))):
+            continue
+        if (
+            BEGIN in full.source
+            and STARTER not in full.source
+            and "# SOLUTION" not in full.source.replace(BEGIN, "")
+        ):
+            cell.source = full.source
+        elif full.role != "check":  # nbgrader has one kind of blank
+            cell.source = f"{BEGIN}\n{full.solved}\n{END}"
+        # nbgrader can put a missing test back only straight after a cell with an id.
+        is_function = full.role == "exercise" and key.checks[full.name].calling.asked == Asked.FUNCTION
+        if full.name in waiting and (is_function or full.role == "check"):
+            waiting.remove(full.name)
+            cells.append(_test_cell(key, full.name))
     notebook.cells = cells
     return notebook
 

@@ -60,6 +60,6 @@ def _test_file(key: AnswerKey, name: str) -> str:
     check = key.checks[name]
     text = TEST_FILE.format(module=MODULE, name=name, path=case_path(key, name))
     for index, case in enumerate(check.cases):
-        points = case_points(check, case.hidden)
+        points = case_points(check, case.hidden) * case.weight
         text += TEST_CASE.format(title=case.title, points=points, hidden=case.hidden, index=index)
     return text

@@ -55,7 +55,7 @@ class Marks:
         return self._messages
 
     def _tier(self, judged: list[Judged], start: int) -> list[str]:
-        if call := scoring.forfeit(judged, judged[-1].case.hidden):
+        if judged and (call := scoring.forfeit(judged, judged[-1].case.hidden)):
             return [call.verdict.message] * (len(judged) - start)
         failures = [
             "" if entry.verdict.passed else entry.verdict.message or entry.verdict.status

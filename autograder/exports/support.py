@@ -13,7 +13,8 @@ from cpsy_check.values import plain
 def beside_notebook(assignment: Assignment) -> dict[str, bytes]:
     """The students' wheel, which the set-up cell looks for, and the marking code. Neither is secret."""
     wheel = {name: data for name, data in student_files(assignment).items() if name.endswith(".whl")}
-    return wheel | {f"{in_kernel.MODULE}.py": Path(in_kernel.__file__).read_bytes()}
+    given = {name: path.read_bytes() for name, path in assignment.files.items()}
+    return given | wheel | {f"{in_kernel.MODULE}.py": Path(in_kernel.__file__).read_bytes()}
 
 
 def case_path(key: AnswerKey, name: str) -> str:

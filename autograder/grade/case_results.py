@@ -9,6 +9,7 @@ import numpy as np
 from autograder.grade.record import CaseResult
 from cpsy_check.cases import Check
 from cpsy_check.judging.diagnosis import Judged, diagnose
+from cpsy_check.values.tables import is_table
 from cpsy_check.verdict import Status
 
 
@@ -47,6 +48,10 @@ def fingerprint(judged: Sequence[Judged]) -> str:
 
 
 def _rounded(value: Any) -> Any:
+    if is_table(value):
+        return [_rounded(value.index.to_numpy()), _rounded(value.to_numpy())]
+    if isinstance(value, set):
+        return sorted(map(str, value))[:50]
     if isinstance(value, np.ndarray):
         return [_rounded(item) for item in value.ravel()[:50].tolist()]
     if isinstance(value, dict):

@@ -14,18 +14,18 @@ from pathlib import PurePosixPath
 from autograder.errors import StaffError
 from autograder.grade import case_results, newer_python
 from autograder.grade.key import AnswerKey
-from autograder.grade.record import ExerciseResult
-from autograder.grade.work import Work, libraries, require_installed, statements_of
+from autograder.grade.record import MAX_SHOWN_CODE, ExerciseResult
+from autograder.grade.work import Work, files_for, libraries, require_installed, statements_of
 from autograder.grade.worker_slot import Job, WorkerSlot
 from autograder.sandbox.pool import Sandbox
 from autograder.sandbox.worker import Budget
-from cpsy_check.cases import Check, FrozenCase
+from cpsy_check.cases import Check, FrozenCase, callings
 from cpsy_check.judging import scoring
 from cpsy_check.judging.diagnosis import Judged, explanation, judge_cases
 from cpsy_check.judging.nearness import Nearness, does_no_work, nearness
 from cpsy_check.judging.scoring import Evidence
 from cpsy_check.reading.cells import PARSE_ERRORS, locate, module_cells
-from cpsy_check.reading.plan import Plan, make_plan
+from cpsy_check.reading.plan import Plan, make_plan, right_values
 from cpsy_check.reading.program import Program
 from cpsy_check.reading.replay import Replays
 from cpsy_check.reading.statements import Statement
@@ -36,7 +36,6 @@ from cpsy_check.slips.lines import line_diagnosis
 from cpsy_check.slips.search import Path, Search, editable, edited, has_a_while
 from cpsy_check.verdict import Status
 
-MAX_SHOWN_CODE = 10_000  # characters
 NOTHING_RAN = Attempt([])
 
 
@@ -60,7 +59,7 @@ class Examination:
     ) -> None:
         self.key, self.sandbox = key, sandbox
         cells = list(newer_python.salvaged(work.cells))
-        self.program = Program(cells, list(key.checks), work.modules, key.library, key.starter_text)
+        self.program = Program(cells, callings(key.checks), work.modules, key.library, key.starter_text)
         self.replays = Replays(self.program, key.packages)
         self.locate = functools.partial(locate, [*work.cells, *module_cells(self.program.modules)])
         code = "\n".join([*(cell.source for cell in cells if cell.is_code), *self.program.modules.values()])
@@ -109,7 +108,10 @@ class Examination:
     def _job(self, exercise: _Exercise, cases: Sequence[FrozenCase], plan: Plan) -> Job:
         # A replay writes the files of %%writefile itself, in their order.
         modules = self.program.handed_in if plan.is_replay else self.program.modules
-        return Job(plan, exercise.check.calling, cases, modules, exercise.references, files=self.files)
+        files = {**self.files, **files_for(plan, self.key.given_files)}
+        if exercise.references:
+            files |= self.key.given_files
+        return Job(plan, exercise.check.calling, cases, modules, exercise.references, files=files)
 
     def _slot_for(self, exercise: _Exercise, plan: Plan) -> AbstractContextManager[WorkerSlot]:
         """A replay can change anything, and a reference is secret, so each gets a worker and time of its own."""
@@ -123,7 +125,8 @@ class Examination:
         run = functools.partial(self._try, exercise, check.tier(hidden=False))
         trial = exercise.trial = best_trial(check.name, run(exercise.plan), self.replays, run)
         shown = trial.plan.answer or self.program.answer(check.name)
-        result.code, result.notes = shown.source[:MAX_SHOWN_CODE] if shown else "", list(trial.plan.notes)
+        code = trial.plan.code or (shown.source if shown else "")
+        result.code, result.notes = code[:MAX_SHOWN_CODE], list(trial.plan.notes)
         if trial.plan.status:
             self._note_nothing_ran(trial.plan, result)
             return
@@ -142,7 +145,8 @@ class Examination:
             plan.problem,
             plan.is_untouched,
         )
-        broken = [each.cell for each in self.program.broken if each.seems_to_bind(result.name)]
+        names = self.key.checks[result.name].calling.variables or [result.name]
+        broken = [each.cell for each in self.program.broken if any(map(each.seems_to_bind, names))]
         unread = broken or [cell for cell in self.program.cells if cell.label == plan.text_cell]
         result.code = unread[-1].source[:MAX_SHOWN_CODE] if unread and not result.code else result.code
         if plan.status == Status.SYNTAX_ERROR and newer_python.is_newer_syntax(broken[-1].source):
@@ -233,7 +237,10 @@ class Examination:
         if result.status == Status.PASSED or not wrong:
             return
         plan = make_plan(self.program, check.name, provided=wrong)
-        exercise.references = {name: self.key.references[name] for name in wrong}
+        exercise.references = {
+            right_values(name) if name in self.program.in_place else name: self.key.references[name]
+            for name in wrong
+        }
         run = functools.partial(self._try, exercise, check.cases)
         exercise.trial, exercise.may_have_a_slip = (
             best_trial(check.name, run(plan), self.replays, run, wrong),
@@ -325,6 +332,10 @@ class Examination:
     def _is_an_attempt(self, exercise: _Exercise) -> bool:
         """Credit is for work: not for a constant, an input, or a line or two where the reference needs a page."""
         name, trial = exercise.check.name, exercise.trial
+        if name in self.program.in_place:
+            return bool(exercise.result.hints) or not does_no_work(
+                exercise.check, [e for e in trial.judged if e.case.hidden]
+            )
         own = [
             each.node
             for each in trial.plan.statements

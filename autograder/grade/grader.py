@@ -6,8 +6,10 @@ from dataclasses import replace
 from autograder.grade.examination import Examination
 from autograder.grade.key import AnswerKey
 from autograder.grade.record import ExerciseResult, Result
-from autograder.grade.work import Work
+from autograder.grade.walking import Walker
+from autograder.grade.work import Work, own_part
 from autograder.sandbox.pool import Sandbox
+from cpsy_check.cases import Asked, callings
 from cpsy_check.reading.cells import Unreadable
 from cpsy_check.verdict import Status
 
@@ -28,14 +30,21 @@ class Grader:
 
     def prepare(self, work: Work, only: Collection[str] | None = None) -> Callable[[], Result]:
         """Do all that needs no worker, and give the rest as a function. Raises Unreadable."""
+        work = own_part(work, self.key.files)
+        names = [name for name in self.key.checks if only is None or name in only]
+        tests = {
+            name: self.seconds[name] for name in names if self.key.checks[name].calling.asked == Asked.TESTS
+        }
         examination = Examination(
-            self.key,
-            self.sandbox,
-            self.seconds,
-            work,
-            [name for name in self.key.checks if only is None or name in only],
+            self.key, self.sandbox, self.seconds, work, [n for n in names if n not in tests]
         )
-        return lambda: self._result(work, examination.run(self.looks_for_slips))
+        walker = Walker(self.key, self.sandbox, tests, work, callings(self.key.checks)) if tests else None
+
+        def run() -> Result:
+            results = [*examination.run(self.looks_for_slips), *(walker.run() if walker else [])]
+            return self._result(work, sorted(results, key=lambda each: names.index(each.name)))
+
+        return run
 
     def _result(self, work: Work, exercises: list[ExerciseResult]) -> Result:
         faults = [

@@ -12,6 +12,8 @@ from typing import Any, Self
 from cpsy_check.judging.scoring import Evidence, Rules, award, shown_score
 from cpsy_check.verdict import Diagnosis, Kind, Status
 
+MAX_SHOWN_CODE = 10_000  # characters
+
 
 def number(value: float) -> float:
     return round(value, 4) + 0.0  # never -0.0
@@ -48,6 +50,8 @@ class ExerciseResult:
     has_credit: bool = False  # whether the course gives any beyond the cases
     public_diagnoses: list[Diagnosis] = field(default_factory=list)  # beside the hints
     not_loaded: str = ""  # why its code could not be loaded, in words that follow "the code"
+    is_extra: bool = False
+    is_self_judged: bool = False  # a test of it gives its verdict in the student's own process
 
     # Hidden until publication
     status: Status = Status.NOT_RUN  # that of the first failure
@@ -71,7 +75,7 @@ class ExerciseResult:
 
     def scored(self, rules: Rules) -> Self:
         scored = replace(self, public_points=rules.public_points, hidden_points=rules.hidden_points)
-        scored.has_credit = rules.credit is not None
+        scored.has_credit, scored.is_extra = rules.credit is not None, rules.is_extra
         if self.evidence and not self.fault:
             scored.public_score, (scored.score, scored.why) = (
                 shown_score(self.evidence, rules),
@@ -105,7 +109,7 @@ class Result:
 
     @property
     def points(self) -> float:
-        return round(sum(exercise.points for exercise in self.exercises), 4)
+        return round(sum(exercise.points for exercise in self.exercises if not exercise.is_extra), 4)
 
     @property
     def complete(self) -> bool:
@@ -130,10 +134,11 @@ class Result:
         ]
         causes = defaultdict(list)
         for each in unsettled:
-            if each.not_loaded and not each.score and not each.fault:
+            is_skipped = each.is_extra and each.status == Status.MISSING
+            if each.not_loaded and each.points and not (each.score or each.fault or is_skipped):
                 causes[each.not_loaded].append(f"`{each.name}`")
         found += [f"No points for {', '.join(names)}: the code {cause}." for cause, names in causes.items()]
-        if unsettled and all(each.is_untouched for each in self.exercises):
+        if unsettled and all(each.is_untouched for each in self.exercises if not each.is_extra):
             found.append("This is the untouched starter: no exercise has been started. Is it the wrong file?")
         return [*self.flags, *found]
 

@@ -2,12 +2,14 @@
 
 import ast
 import importlib.util
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from autograder.errors import StaffError, not_installed
 from cpsy_check.reading.cells import Cell
 from cpsy_check.reading.extras import Extras
+from cpsy_check.reading.plan import Plan
 from cpsy_check.reading.statements import Statement, parse_cell
 
 
@@ -47,3 +49,18 @@ def require_installed(modules: Iterable[str]) -> None:
     for package in sorted({name.partition(".")[0] for name in modules}):
         if not importlib.util.find_spec(package):
             raise StaffError(not_installed(package))
+
+
+def files_for(plan: Plan, given: Mapping[str, bytes]) -> Mapping[str, bytes]:
+    """The assignment's files, unless the code names none. It may name one through another, so all go together."""
+    stems = {re.split("[/.]", name)[0] for name in given}
+    is_named = plan.is_in_place or any(stem in each.source for stem in stems for each in plan.statements)
+    return given if is_named else {}
+
+
+def own_part(work: Work, given: Collection[str]) -> Work:
+    """Less the student's copies of the assignment's files, since the staff's own count."""
+    modules = {name: source for name, source in work.modules.items() if f"{name}.py" not in given}
+    return replace(
+        work, modules=modules, files={name: data for name, data in work.files.items() if name not in given}
+    )

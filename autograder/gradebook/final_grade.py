@@ -89,11 +89,16 @@ class FinalGrade:
     @property
     def unmarked(self) -> list[int]:
         """Written answers that wait for a person."""
-        return [n for n, points in self.written.items() if points is None and n in self._answered]
+        counting = self._answered & {each.number for each in self.run.outline.questions if each.points}
+        return [n for n, points in self.written.items() if points is None and n in counting]
 
     @property
     def unmarked_points(self) -> float:
-        return sum(each.points for each in self.run.outline.questions if each.number in self.unmarked)
+        return sum(
+            each.points
+            for each in self.run.outline.questions
+            if each.number in self.unmarked and not each.is_extra
+        )
 
     @property
     def blank(self) -> list[int]:

@@ -26,7 +26,13 @@ class Outline:
 
     @property
     def points(self) -> float:
-        return round(sum(self.exercises.values()) + sum(question.points for question in self.questions), 4)
+        """The maximum, which extra credit is no part of."""
+        return round(self.code_points + sum(each.points for each in self.questions if not each.is_extra), 4)
+
+    @property
+    def code_points(self) -> float:
+        extra = [name for name, rules in self.rules.items() if rules.is_extra]
+        return round(sum(points for name, points in self.exercises.items() if name not in extra), 4)
 
 
 @dataclass

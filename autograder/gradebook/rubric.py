@@ -3,11 +3,10 @@
 import functools
 import re
 
-from autograder.grade.key import Question
+from autograder.grade.key import RUBRIC_HEADING, Question
 from autograder.grade.record import number
 from autograder.gradebook.records import Mark, Marks, Outline, RubricItem, digest
 
-HEADING = re.compile(r"^\W{0,4}Rubric\b[^\n]{0,40}$", re.M | re.I)
 ITEM = re.compile(r"^[-*] +\(?([+-]?\d+(?:[.,]\d+)?) (?:points?|pts?)\)?[:.]? *(.+(?:\n +.+)*)\n?", re.M)
 COMPLETE = "A complete answer."  # the one item of a question that lists none
 Rubric = dict[str, RubricItem]  # by id
@@ -15,20 +14,23 @@ Rubric = dict[str, RubricItem]  # by id
 
 def model_answer(question: Question) -> str:
     """Without its rubric."""
-    return HEADING.split(question.model_answer)[0].strip()
+    return question.without_rubric
 
 
 def guidance(question: Question) -> str:
     """The model answer, and whatever its rubric says beside its items."""
-    answer, *rubrics = HEADING.split(question.model_answer)
+    answer, *rubrics = RUBRIC_HEADING.split(question.model_answer)
     return "\n\n".join(filter(None, [answer.strip(), *(ITEM.sub("", each).strip() for each in rubrics)]))
 
 
 @functools.cache
 def _written_in(question: Question) -> Rubric:
     """An item's id comes from its words, so that a mark keeps its meaning when the list is reordered."""
-    listed = ITEM.findall("\n".join(HEADING.split(question.model_answer)[1:]))
-    items = [RubricItem(" ".join(text.split()), float(points.replace(",", "."))) for points, text in listed]
+    listed = ITEM.findall("\n".join(RUBRIC_HEADING.split(question.model_answer)[1:]))
+    items = [
+        RubricItem(" ".join(text.split()), number(float(points.replace(",", ".")) * question.rubric_scale))
+        for points, text in listed
+    ]
     return {digest(item.text)[:8]: item for item in items or [RubricItem(COMPLETE, question.points)]}
 
 

@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 from autograder.grade.key import AnswerKey
 from autograder.grade.work import Work
 from autograder.intake.files import File, Upload, read_upload
+from cpsy_check.cases import callings
 from cpsy_check.reading.cells import (
     REMEDY,
     Cell,
@@ -62,7 +63,13 @@ class Candidate:
         )
         return is_run or (not other.is_notebook and _stem(other.file) in imported)
 
+    @property
+    def likeness(self) -> int:
+        return sum(len(cell.source) for cell in self.cells if self.program.is_given(cell))
+
     def mentions(self, names: Sequence[str]) -> bool:
+        if not names:  # an assignment of written questions alone
+            return any(self.program.is_given(cell) for cell in self.cells if cell.source.strip())
         return any(make_plan(self.program, name).status != Status.MISSING for name in names)
 
 
@@ -73,12 +80,20 @@ def read_work(paths: Sequence[Path], key: AnswerKey) -> Work:
 
 def choose_work(upload: Upload, key: AnswerKey) -> Work:
     names = list(key.checks)
-    candidates, problems = _candidates(upload, names)
+    candidates, problems = _candidates(upload, key)
     # A helper is part of the file that imports or runs it.
     helpers = [each for each in candidates if any(other.uses(each) for other in candidates)]
     mains = [each for each in candidates if each not in helpers]
     ours = [each for each in mains if any(one.mentions(names) for one in [each, *filter(each.uses, helpers)])]
     ours = ours or [each for each in candidates if each.mentions(names)]
+    if len(ours) > 1:  # another notebook of the same problem set has some of the same cells
+        ours = [
+            each
+            for each in ours
+            if 2 * each.likeness >= max(other.likeness for other in ours)
+            or not each.is_notebook
+            or not each.program.in_place
+        ]
     if not ours:
         raise Unreadable(_why_nothing(candidates, [*problems, *_why_passed_over(upload)], key))
     chosen, doubts = _best(ours, names) if len(ours) > 1 else (ours[0], [])
@@ -93,9 +108,12 @@ def choose_work(upload: Upload, key: AnswerKey) -> Work:
     )
 
 
-def _candidates(upload: Upload, names: Sequence[str]) -> tuple[list[Candidate], list[str]]:
+def _candidates(upload: Upload, key: AnswerKey) -> tuple[list[Candidate], list[str]]:
+    names = list(key.checks)
     scripts = [file for file in upload.files if SCRIPT_NAME.search(file.name)]
     code = [file for file in upload.files if file in scripts or _may_be_notebook(file)]
+    given = {PurePosixPath(name).name for name in key.files}
+    code = [file for file in code if PurePosixPath(file.name).name not in given] or code
     if len(code) > MAX_CANDIDATES:
         raise Unreadable(f"The submission is past the limit of {MAX_CANDIDATES} notebooks and scripts.")
     candidates, problems = [], []
@@ -105,7 +123,9 @@ def _candidates(upload: Upload, names: Sequence[str]) -> tuple[list[Candidate], 
         try:
             document = read_document(file.data, file.name) if is_notebook else None
             cells = cells_of(document, file.name) if is_notebook else read_script(file.data, file.name)
-            program = Program(cells, names, _modules(file, scripts))
+            program = Program(
+                cells, callings(key.checks), _modules(file, scripts), starter_text=key.starter_text
+            )
             candidates.append(
                 Candidate(file, is_notebook, cells, program, extras_of(document) if document else {})
             )

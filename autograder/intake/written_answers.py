@@ -16,10 +16,18 @@ from autograder.grade.key import AnswerKey, Question
 from autograder.grade.record import WrittenAnswer
 from autograder.grade.work import Work
 from autograder.intake.people import Submission
+from cpsy_check.cases import Asked
 from cpsy_check.reading.cells import Unreadable, cells_of, read_document
 from cpsy_check.reading.extras import PICTURE, Bundle, address_of, extras_of
 from cpsy_check.reading.magics import inside
-from cpsy_check.reading.written import ANSWER, QUESTION, find_answers, question_label, renumbering
+from cpsy_check.reading.written import (
+    ANSWER,
+    QUESTION,
+    find_answers,
+    question_label,
+    renumbering,
+    with_labels,
+)
 
 MAX_ANSWER = 80_000  # characters, less the pictures. Gradescope cuts at 100,000
 MAX_PICTURES = 24 * 2**20  # bytes, of one submission
@@ -34,12 +42,32 @@ def written_answers(work: Work, key: AnswerKey) -> tuple[dict[str, WrittenAnswer
     # The answers' own pictures come first, in case there is no room for all.
     own = {question.name: reader.answer(texts.get(question.number, "")) for question in key.questions}
     outputs, answers = _outputs_above(work, key.starter_text), {}
+    lost = _not_found(work, key)
     for question in key.questions:
         (text, notices), shown = own[question.name], outputs[question.number][-MAX_OUTPUTS:]
+        if question.number in lost and not (text or question.is_extra):
+            notices.append(
+                "This question was not found in the notebook. If it is answered there, a marker has to look."
+            )
         answers[question.name] = WrittenAnswer(
             text, [part for each in shown for part in reader.output(each)], notices
         )
     return answers, reader.pictures
+
+
+def _not_found(work: Work, key: AnswerKey) -> set[int]:
+    """In a notebook that has none of our labels, such as one begun from another tool's starter."""
+    if any(QUESTION.search(cell.source) for cell in work.cells) or not any(
+        check.calling.asked == Asked.TESTS for check in key.checks.values()
+    ):
+        return set()
+    labels = [
+        QUESTION.match(cell.source) or ANSWER.match(cell.source)
+        for cell in with_labels(work.cells, key.starter_text)
+    ]
+    return {each.number for each in key.questions} - {
+        int(next(filter(None, label.groups()))) for label in labels if label
+    }
 
 
 def with_figures(
@@ -61,11 +89,12 @@ def with_figures(
 
 
 def _outputs_above(work: Work, starter_text: Sequence[str]) -> dict[int, list[Bundle]]:
-    numbers = renumbering(work.cells, starter_text, work.extras)
+    cells = with_labels(work.cells, starter_text)
+    numbers = renumbering(cells, starter_text, work.extras)
     found: dict[int, list[Bundle]] = defaultdict(list)
     waiting: list[Bundle] = []
     just_asked = 0
-    for cell in work.cells:
+    for cell in cells:
         if label := QUESTION.search(cell.source) or ANSWER.match(cell.source):
             theirs = int(next(filter(None, label.groups())))
             just_asked = numbers.get(theirs, theirs)
@@ -76,7 +105,9 @@ def _outputs_above(work: Work, starter_text: Sequence[str]) -> dict[int, list[Bu
         if cell.label in work.extras and not re.search(r"^grader\b(?!\.needs)", cell.source, re.M):
             outputs = work.extras[cell.label].outputs
             waiting += outputs
-            if not any(cell.source.strip().startswith(given[:60]) for given in starter_text if given):
+            if label or not any(
+                cell.source.strip().startswith(given[:60]) for given in starter_text if given
+            ):
                 found[just_asked] += outputs  # a figure that the student made for their answer
             else:
                 just_asked = 0

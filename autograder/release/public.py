@@ -6,7 +6,7 @@ from typing import Any
 
 from autograder.course.keys import answer_key
 from autograder.course.model import Assignment
-from cpsy_check.cases import Check, FrozenCase, Outcome
+from cpsy_check.cases import Asked, Check, FrozenCase, Outcome
 from cpsy_check.judging.ladder import judge
 from cpsy_check.notebook.public import PublicChecks
 from cpsy_check.values.compare import same
@@ -17,7 +17,9 @@ INPUT_RTOL, INPUT_ATOL = 1e-5, 1e-7  # inputs are computed too, some in float32
 def public_checks(assignment: Assignment) -> PublicChecks:
     key = answer_key(assignment)
     checks = {name: check.public_part() for name, check in key.checks.items()}
-    return PublicChecks(key.assignment, checks, key.seconds, key.packages, key.starter_text)
+    return PublicChecks(
+        key.assignment, checks, key.seconds, key.packages, key.starter_text, files=list(key.files)
+    )
 
 
 def differences(released: bytes, fresh: PublicChecks) -> list[str]:
@@ -57,7 +59,8 @@ def _accepts(check: Check, case: FrozenCase, other: FrozenCase) -> bool:
 
     return (
         same(inputs(other), inputs(case), INPUT_RTOL, INPUT_ATOL)
-        and judge(check, case, Outcome(value=other.expected)).passed
+        and (case.raises, case.weight) == (other.raises, other.weight)
+        and (check.calling.asked == Asked.TESTS or judge(check, case, other.right_outcome).passed)
         and case.mistakes.keys() == other.mistakes.keys()
         and all(_fail_alike(check, case, got, other.mistakes[title]) for title, got in case.mistakes.items())
     )

@@ -1,9 +1,12 @@
 """What students get: the released files in assignments/, and the content of their zip."""
 
 import logging
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 
+from autograder.course.files import warn_of_strays
 from autograder.course.model import Assignment
+from autograder.release.names import require_defined
 from autograder.release.public import differences, public_checks
 from autograder.release.starter import starter, to_bytes
 from autograder.release.wheel import student_wheel
@@ -40,16 +43,20 @@ class _File:
 
 def release(assignment: Assignment) -> None:
     """Write the starter and the public checks. A file that is up to date is left alone."""
-    for file in _files(assignment):
+    for file in [*_files(assignment), *_data(assignment)]:
         if file.problems:
-            assignment.released.mkdir(parents=True, exist_ok=True)
+            (assignment.released / file.name).parent.mkdir(parents=True, exist_ok=True)
             (assignment.released / file.name).write_bytes(file.content)
 
 
 def stale(assignment: Assignment) -> list[str]:
     """A line for each way in which the released files are out of date."""
     folder = f"assignments/{assignment.name}"
-    return [f"{folder}/{file.name}: {problem}." for file in _files(assignment) for problem in file.problems]
+    return [
+        f"{folder}/{file.name}: {problem}."
+        for file in [*_files(assignment), *_data(assignment)]
+        for problem in file.problems
+    ]
 
 
 def student_files(assignment: Assignment) -> dict[str, bytes]:
@@ -57,11 +64,23 @@ def student_files(assignment: Assignment) -> dict[str, bytes]:
     notebook, checks = _files(assignment)
     wheel_name, wheel = student_wheel(assignment.course, {assignment.name: checks.content})
     readme = README.format(title=assignment.master.title, notebook=notebook.name, wheel=wheel_name)
-    return {notebook.name: notebook.content, wheel_name: wheel, "README.txt": readme.encode()}
+    if data := {file.name: file.content for file in _data(assignment)}:
+        readme += f"\nKeep these files beside the notebook. In Colab, upload them too: {', '.join(data)}\n"
+    return {"README.txt": readme.encode(), **data, notebook.name: notebook.content, wheel_name: wheel}
 
 
 def _files(assignment: Assignment) -> tuple[_File, _File]:
+    require_defined(assignment.master)
     return _notebook(assignment), _checks(assignment)
+
+
+def _data(assignment: Assignment) -> Iterator[_File]:
+    warn_of_strays(assignment.folder, [*assignment.files.values(), *assignment.files_read])
+    for name, path in assignment.files.items():
+        content, copy = path.read_bytes(), assignment.released / name
+        yield _File(
+            name, content, [] if copy.is_file() and copy.read_bytes() == content else [f"it is not {path}"]
+        )
 
 
 def _notebook(assignment: Assignment) -> _File:

@@ -94,7 +94,9 @@ def _tests(exercise: ExerciseResult, hidden_visibility: str) -> list[dict[str, A
     if exercise.fault:  # no score, which is not a zero
         for test in tests[bool(public) :]:
             del test["score"]
-    return tests
+    return [
+        test for test, cases in zip(tests, (public, hidden)) if cases or exercise.fault or not exercise.cases
+    ]
 
 
 def _test(
@@ -107,9 +109,9 @@ def _test(
     visibility: str,
 ) -> dict[str, Any]:
     return {
-        "name": f"{exercise.name}: {tier}",
+        "name": f"{exercise.name}{' (extra credit)' * exercise.is_extra}: {tier}",
         "score": number(score),
-        "max_score": number(points),
+        "max_score": 0 if exercise.is_extra else number(points),
         "status": "passed" if passed else "failed",
         "output": clipped("\n\n".join(filter(None, parts))),
         "tags": [exercise.name],

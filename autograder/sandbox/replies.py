@@ -15,6 +15,7 @@ DETAILS = {
     "printed": str,
     "lacks": str,
     "layers": list,
+    "error_bases": list,
 }
 
 
@@ -34,6 +35,6 @@ def decode(data: bytes) -> Outcome:
             raise plain.NotPlain("not an outcome")
         if isinstance(detail, str):
             details[name] = printable(detail[:MAX_TEXT])
-        elif isinstance(detail, list) and name == "changed":
+        elif isinstance(detail, list) and name != "layers":
             details[name] = [item for item in detail[:100] if isinstance(item, str)]
     return Outcome(value, **details)

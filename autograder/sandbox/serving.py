@@ -15,7 +15,7 @@ from typing import IO
 import numpy as np
 
 from autograder.sandbox import replies, wire
-from autograder.sandbox.limits import MAX_REPLY
+from autograder.sandbox.limits import MAX_REPLY, MB
 from autograder.sandbox.preload import preload, preload_library
 from cpsy_check.cases import Outcome
 from cpsy_check.running.workspace import Workspace
@@ -42,18 +42,18 @@ def serve(requests: IO[bytes], pipe: IO[bytes]) -> None:
         wire.send(pipe, replies.encode(Outcome(place=place, line=line)))
         os._exit(1)
 
-    def reply(outcome: Outcome) -> None:
+    def reply(outcome: Outcome, limit: int = MAX_REPLY) -> None:
         if os.getpid() != pid:  # the student's code forked, and both halves came back
             os._exit(0)
         try:
             data = replies.encode(outcome)
         except (MemoryError, ValueError):
             data = TOO_LARGE
-        wire.send(pipe, data if len(data) <= MAX_REPLY else TOO_LARGE)
+        wire.send(pipe, data if len(data) <= limit else TOO_LARGE)
 
-    def reply_to_each(outcomes: Iterable[Outcome]) -> None:
+    def reply_to_each(outcomes: Iterable[Outcome], limit: int = MAX_REPLY) -> None:
         for outcome in outcomes:
-            reply(outcome)
+            reply(outcome, limit)
         reply(Outcome(_left_traces(scratch, workspace)))
 
     if WHERE_ARE_YOU:
@@ -71,7 +71,7 @@ def serve(requests: IO[bytes], pipe: IO[bytes]) -> None:
             case ["run_each", statements]:
                 reply_to_each(workspace.run_each(statements))
             case ["call_each", how, arguments]:
-                reply_to_each(workspace.call_each(how, arguments))
+                reply_to_each(workspace.call_each(how, arguments), how.reply_mb * MB)
             case ["search", search]:
                 for step in run_search(search, workspace.namespaces):
                     reply(Outcome(step))

@@ -14,7 +14,7 @@ import psutil
 from autograder.errors import StaffError
 from autograder.sandbox import replies, scratch, wire
 from autograder.sandbox.launchers import Launched
-from autograder.sandbox.limits import MAX_REPLY, Limits
+from autograder.sandbox.limits import MAX_REPLY, MB, Limits
 from autograder.sandbox.meter import Meter
 from cpsy_check.cases import Calling, Outcome
 from cpsy_check.running.calling import Arguments
@@ -49,7 +49,7 @@ class Worker:
         self._waiting = self._left_traces = False
         self._kill_at = self._begun_at = float("inf")
         self._exit_code: int | None = None
-        self._fault = ""
+        self._fault, self._max_reply = "", MAX_REPLY
         self.stopped = ""  # why, in words that follow the exercise's name
         self.exceeded = self.spoilt = False
         try:
@@ -63,6 +63,7 @@ class Worker:
         return self._ask_each(len(statements), "run_each", statements)
 
     def call_each(self, how: Calling, arguments: Sequence[Arguments]) -> Iterator[Outcome]:
+        self._max_reply = how.reply_mb * MB
         return self._ask_each(len(arguments), "call_each", how, arguments)
 
     def _ask_each(self, count: int, *request: Any) -> Iterator[Outcome]:
@@ -110,7 +111,9 @@ class Worker:
         try:
             if not self.stopped:
                 self._waiting = True
-                outcome = replies.decode(wire.receive(self._launched.replies, MAX_REPLY))
+                outcome = replies.decode(
+                    wire.receive(self._launched.replies, max(self._max_reply, MAX_REPLY))
+                )
         except (EOFError, OSError):
             self._note_crash()
         except (NotPlain, wire.TooLarge):
@@ -143,11 +146,21 @@ class Worker:
         files: Mapping[str, bytes] | None = None,
     ) -> Iterator[None]:
         """A fresh namespace, under watch. Afterwards `spoilt` says whether to fork again."""
+        with self.watched(budget):
+            self.begin(packages, modules, files)
+            yield
+
+    def begin(
+        self, packages: Sequence[str], modules: dict[str, str], files: Mapping[str, bytes] | None
+    ) -> None:
+        self._tell("begin", list(packages), modules, files)
+
+    @contextmanager
+    def watched(self, budget: Budget) -> Iterator[None]:
         with self._lock, suppress(psutil.Error):
             self._budget, self._begun_at = budget, time.monotonic()
             self._meter.restart()
         try:
-            self._tell("begin", list(packages), modules, files)
             yield
             with self._lock, suppress(psutil.Error):
                 if self._left_traces:

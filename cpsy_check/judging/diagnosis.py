@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cpsy_check.cases import Check, FrozenCase, Outcome
+from cpsy_check.cases import Asked, Check, FrozenCase, Outcome
 from cpsy_check.judging.ladder import Locate, Verdict, judge
 from cpsy_check.values.compare import same
 from cpsy_check.values.plain import is_identical
@@ -37,6 +37,7 @@ def judge_cases(
 
 def _verdict(check: Check, case: FrozenCase, outcome: Outcome, locate: Locate) -> Verdict:
     went_well = not (outcome.error or outcome.stopped or outcome.forbidden or outcome.changed)
+    went_well &= not case.raises and check.calling.asked != Asked.TESTS  # which have no right value
     if went_well and is_identical(outcome.value, case.expected):
         return Verdict(Status.PASSED)  # the reference passed with this very value when the key was built
     return judge(check, case, outcome, locate)

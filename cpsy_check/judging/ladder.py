@@ -12,7 +12,9 @@ from typing import Any
 import numpy as np
 
 from cpsy_check import Wrong
-from cpsy_check.cases import Check, FrozenCase, Outcome, staff_function
+from cpsy_check.cases import Asked, Check, FrozenCase, Outcome, staff_function
+from cpsy_check.judging.assertions import judge_test
+from cpsy_check.values import tables
 from cpsy_check.values.compare import WrongForm, conform, difference
 from cpsy_check.values.plain import to_plain
 from cpsy_check.verdict import Status, Verdict
@@ -23,7 +25,7 @@ Locate = Callable[[str, int], str]
 EXPLANATIONS = {
     "MemoryError": "Your code ran out of memory",
     "RecursionError": "Your code called itself without end (RecursionError)",
-    "TooLarge": "Your code returned far more data than the exercise asks for (the limit is 4 MB)",
+    "TooLarge": "Your code returned far more data than the exercise asks for",
     "SystemExit": "Your code called exit()",
     "EOFError": "Your code waited for input(), which nobody can type while it is graded",
 }
@@ -37,13 +39,24 @@ def judge(check: Check, case: FrozenCase, outcome: Outcome, locate: Locate = lam
         return Verdict(Status.FORBIDDEN, _placed(text, where), outcome.forbidden)
     if outcome.stopped:
         return Verdict(Status.STOPPED, _placed(f"`{check.name}` {outcome.stopped}", where))
+    if case.raises:
+        return _expected_error(check, case, outcome, where)
     if outcome.error:
         return _raised(check, case, outcome, where)
+    if check.calling.asked == Asked.TESTS:
+        return judge_test(case, outcome.value)
     try:
         value = conform(outcome.value, case.expected, check.returns)
     except WrongForm as wrong:
         return Verdict(wrong.status, str(wrong), str(wrong))
     verdict = _compare(check, case, value)
+    if (
+        verdict.passed
+        and check.ordered
+        and (what := tables.out_of_order(outcome.value, case.expected, check.rtol, check.atol))
+    ):
+        text = f"The values are right, but the {what} are not in the order that the prompt asks for."
+        verdict = Verdict(Status.WRONG_VALUE, text, text)
     if outcome.changed and not check.may_change_inputs:
         named = [
             f"its input `{name}`"
@@ -56,6 +69,18 @@ def judge(check: Check, case: FrozenCase, outcome: Outcome, locate: Locate = lam
         )
         return Verdict(Status.CHANGED_INPUT, text, "changed its input", otherwise=verdict)
     return verdict
+
+
+def _expected_error(check: Check, case: FrozenCase, outcome: Outcome, where: str) -> Verdict:
+    wanted = f"This case should raise {case.raises}"
+    if not outcome.error:
+        return Verdict(Status.WRONG_VALUE, f"{wanted}, but your code raised no error.", "raised no error")
+    verdict = _raised(check, case, outcome, where)
+    if verdict.status != Status.RAISED:
+        return verdict
+    if case.raises in (outcome.error, *outcome.error_bases):
+        return Verdict(Status.PASSED)
+    return replace(verdict, message=f"{wanted}. {verdict.message}")
 
 
 def _compare(check: Check, case: FrozenCase, value: Any) -> Verdict:
@@ -71,7 +96,8 @@ def _compare(check: Check, case: FrozenCase, value: Any) -> Verdict:
                 value = conform(measured, expected)
             except Wrong as wrong:
                 return Verdict(Status.WRONG_VALUE, str(wrong), str(wrong))
-    if text := difference(value, expected, check.rtol, check.atol, names):
+    tells = check.calling.asked == Asked.FUNCTION  # a variable's right value is the whole answer
+    if text := difference(value, expected, check.rtol, check.atol, names, tells=tells):
         return Verdict(Status.WRONG_VALUE, text, measured=measured, compared=(value, expected, names))
     return Verdict(Status.PASSED)
 
@@ -96,8 +122,14 @@ def _raised(check: Check, case: FrozenCase, outcome: Outcome, where: str) -> Ver
         return Verdict(
             Status.WRONG_VALUE, "Your answer does not have the form that the prompt asks for.", symptom
         )
+    if check.calling.asked == Asked.TESTS and not where:
+        said = "" if case.hidden else textwrap.shorten(outcome.text, 500)
+        if outcome.error == "AssertionError":
+            return Verdict(Status.WRONG_VALUE, f"The test failed. {said}".strip(), symptom)
+        name = outcome.error[:60] if not case.hidden or hasattr(builtins, outcome.error) else "an error"
+        return Verdict(Status.RAISED, f"The test ended in {name}. {said}".strip(), symptom)
     text = describe_error(outcome, where, trusted=not case.hidden)
-    if not where and outcome.error not in EXPLANATIONS:
+    if not where and check.calling.asked == Asked.FUNCTION and outcome.error not in EXPLANATIONS:
         text += "\nThis came from calling your answer or using its result: compare both with the stub's docstring."
     return Verdict(Status.RAISED, text, symptom)
 

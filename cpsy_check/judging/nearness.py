@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from cpsy_check.cases import Check, FrozenCase
+from cpsy_check.cases import Asked, Check, FrozenCase
 from cpsy_check.judging.conditions import condition
 from cpsy_check.judging.diagnosis import Judged
 from cpsy_check.judging.patterns import Pair, pattern
@@ -28,6 +28,8 @@ class Nearness:
 
 def nearness(check: Check, judged: Sequence[Judged], has_line: bool = False) -> Nearness:
     """What the failing cases have in common may be chance, so it is only said when no line can be named."""
+    if check.calling.asked != Asked.FUNCTION:  # its public cases see only its form
+        judged = [entry for entry in judged if entry.case.hidden and check.calling.asked == Asked.VALUE]
     with np.errstate(all="ignore"):
         found = _in_the_values(check, judged)
         if (

@@ -29,6 +29,7 @@ class Rules:
     hidden_points: float
     credit: Credit | None = None
     shares: dict[str, float] = field(default_factory=dict)  # of the mistakes that have their own
+    is_extra: bool = False  # its points add to the score, and not to the maximum
 
     @property
     def points(self) -> float:
@@ -53,8 +54,10 @@ class Evidence:
 
 
 def case_points(check: Check, hidden: bool) -> float:
-    """The cases of a tier share its points equally."""
-    return (check.hidden_points if hidden else check.public_points) / len(check.tier(hidden))
+    """Of a case with the usual weight."""
+    return (check.hidden_points if hidden else check.public_points) / sum(
+        case.weight for case in check.tier(hidden)
+    )
 
 
 def forfeit(judged: Sequence[Judged], hidden: bool) -> Judged | None:
@@ -67,11 +70,14 @@ def passed(check: Check, judged: Sequence[Judged], but_for_overwriting: bool = F
     """The share of each tier's cases that earns points."""
 
     def share(hidden: bool) -> float:
-        verdicts = [
-            entry.verdict for entry in judged if entry.case.hidden == hidden and not forfeit(judged, hidden)
-        ]
-        count = sum(((but_for_overwriting and each.otherwise) or each).passed for each in verdicts)
-        return count / max(len(check.tier(hidden)), 1)
+        earned = sum(
+            entry.case.weight
+            for entry in judged
+            if entry.case.hidden == hidden
+            and ((but_for_overwriting and entry.verdict.otherwise) or entry.verdict).passed
+        )
+        whole = sum(case.weight for case in check.tier(hidden))
+        return earned / whole if whole and not forfeit(judged, hidden) else 0.0
 
     return share(False), share(True)
 
@@ -92,7 +98,7 @@ def shown_score(evidence: Evidence, rules: Rules) -> float:
 def award(evidence: Evidence, rules: Rules) -> tuple[float, str]:
     """The score, and in one sentence why. A right answer needs none."""
     by_cases, credit = rules.of_cases(evidence.passed), rules.credit
-    if not credit or evidence.passed == (1, 1):
+    if not credit or not rules.points or evidence.passed == (1, 1):
         return by_cases, ""
     plain = (
         "for the cases that pass"

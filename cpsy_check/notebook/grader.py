@@ -155,6 +155,13 @@ def start(assignment: str, home: str = RELEASED_HOME) -> Grader:
             shell, list(public.checks), lambda name: is_unfinished(public, name, shell.user_global_ns)
         ).install()
     print(f"Ready for {assignment}.")
+    if missing := [name for name in public.files if not Path(name).is_file()]:
+        how = (
+            "Click the folder icon on the left, and upload them."
+            if on_colab()
+            else "Put them beside the notebook."
+        )
+        print(f"It needs these files from its zip, which are not here: {', '.join(missing)}. {how}")
     return Grader(public, home)
 
 

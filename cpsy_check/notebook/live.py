@@ -8,7 +8,7 @@ from dataclasses import replace
 from types import CodeType, FunctionType
 from typing import Any
 
-from cpsy_check.cases import staff_function
+from cpsy_check.cases import Asked, staff_function
 from cpsy_check.judging.diagnosis import Judged, diagnose, judge_all
 from cpsy_check.judging.scoring import forfeit
 from cpsy_check.notebook.live_search import find_slip
@@ -24,13 +24,22 @@ Namespace = dict[str, Any]
 
 def check_live(public: PublicChecks, name: str, namespace: Namespace, with_search: bool = True) -> Report:
     check = public.checks[name]
+    if check.calling.asked != Asked.FUNCTION:
+        values = [namespace.get(each, ...) for each in check.calling.variables]
+        if values and all(each is ... for each in values):
+            return Report(check, is_untouched=True)
+        return Report(check, _run(public, name, namespace))
     if name not in namespace:
         return Report(check, problem=f"`{name}` is not defined. Run the cell that defines it, then this one.")
     judged = _run(public, name, namespace)
     if _all_pass(judged) or any(entry.outcome.stopped for entry in judged):
         return Report(check, judged)
     order, used = list(public.checks), _names_used(name, namespace)
-    helpers = [other for other in order[: order.index(name)] if other in used]
+    helpers = [
+        other
+        for other in order[: order.index(name)]
+        if other in used and public.checks[other].calling.asked == Asked.FUNCTION
+    ]
     failing = [other for other in helpers if not _all_pass(_run(public, other, namespace))]
     is_untouched = not failing and all(_is_at_stub(entry, public) for entry in judged)
     is_open = with_search and not (
@@ -42,6 +51,8 @@ def check_live(public: PublicChecks, name: str, namespace: Namespace, with_searc
 
 def is_unfinished(public: PublicChecks, name: str, namespace: Namespace) -> bool:
     """Whether the exercise is not there yet, or still reaches its stub's `raise`."""
+    if (calling := public.checks[name].calling).asked != Asked.FUNCTION:
+        return any(namespace.get(each, ...) is ... for each in calling.variables)
     if name not in namespace:
         return True
     check = replace(public.checks[name], cases=public.checks[name].cases[:1])

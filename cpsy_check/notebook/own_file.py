@@ -3,7 +3,6 @@
 import json
 import os
 import urllib.request
-from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import Any
 from cpsy_check.notebook.live import Namespace
 from cpsy_check.notebook.public import PublicChecks
 from cpsy_check.reading.cells import Unreadable, read_notebook
+from cpsy_check.reading.places import checked_by
 from cpsy_check.reading.program import Program
 
 MAX_NOTEBOOKS = 200  # that are looked at
@@ -25,7 +25,7 @@ def find_files(public: PublicChecks, folder: Path, namespace: Namespace) -> list
     visible = (
         path for path in paths if not any(part.startswith(".") for part in path.relative_to(folder).parts)
     )
-    programs = {path: _program_in(path, public.checks) for path in islice(visible, MAX_NOTEBOOKS)}
+    programs = {path: _program_in(path, public) for path in islice(visible, MAX_NOTEBOOKS)}
     if not (copies := [path for path, program in programs.items() if program]):
         raise Unreadable(
             f"No saved notebook for {public.assignment} was found in {folder}. Save it and run this cell again, "
@@ -34,10 +34,14 @@ def find_files(public: PublicChecks, folder: Path, namespace: Namespace) -> list
     return sorted(copies, key=lambda path: -path.lstat().st_mtime)
 
 
-def _program_in(path: Path, exercises: Iterable[str]) -> Program | None:
+def _program_in(path: Path, public: PublicChecks) -> Program | None:
     with suppress(OSError, Unreadable):
         program = Program(read_notebook(path.read_bytes(), path.name))
-        return program if any(map(program.definitions, exercises)) else None
+        is_checked = any(checked_by(each) in public.checks for each in program.statements)
+        is_named = any(
+            f'"{public.assignment}"' in each.source for each in program.statements if "grader" in each.binds
+        )
+        return program if is_checked or is_named or any(map(program.definitions, public.checks)) else None
     return None
 
 

@@ -2,7 +2,7 @@
 
 import importlib.util
 import zipfile
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Self
 
@@ -22,6 +22,7 @@ class PublicChecks:
     packages: list[str]
     starter_text: list[str]  # to tell written answers from what was given
     library: str = ""  # the course's
+    files: list[str] = field(default_factory=list)  # that came with the notebook
 
     def to_bytes(self) -> bytes:
         return plain.dumps(PUBLIC_CHECKS.stamped(asdict(self)), indent=0) + b"\n"

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from cpsy_check.cases import Check
+from cpsy_check.cases import Asked, Check
 from cpsy_check.judging.diagnosis import Judged, diagnose
 from cpsy_check.judging.nearness import nearness
 from cpsy_check.notebook.panel import Item, Panel, Tone, counted
@@ -14,6 +14,12 @@ from cpsy_check.verdict import Diagnosis
 
 SHOWN_VALUES, SHOWN_CHARACTERS = 36, 600
 HOW_TO_START = "Replace `raise NotImplementedError` with your code, run that cell, then run this one again."
+HOW_TO_FILL = "Fill in the blanks of the cell above, run it, then run this one again."
+HIDDEN = {
+    Asked.FUNCTION: "Hidden cases decide {}: they try the prompt's rules on other inputs.",
+    Asked.VALUE: "This check sees only your answer's form. Whether it is right is judged after you submit, for {}.",
+    Asked.TESTS: "Hidden tests decide {}.",
+}
 
 
 @dataclass(frozen=True)
@@ -32,7 +38,7 @@ class Report:
 
     @property
     def passed(self) -> bool:
-        return all(self.passes) and not self.problem
+        return all(self.passes) and not (self.problem or self.is_untouched)
 
     @property
     def first_failure(self) -> Judged | None:
@@ -46,17 +52,22 @@ class Report:
     def headline(self) -> str:
         if self.is_untouched:
             return f"`{self.check.name}`: not started"
+        if not self.check.cases:
+            return f"`{self.check.name}` has only hidden tests"
         return f"`{self.check.name}`: passes {sum(self.passes)} of {counted(len(self.passes), 'public case')}"
 
     def panel(self) -> Panel:
         check, points = self.check, counted(self.check.points, "point")
         if self.is_untouched:
-            return Panel(self.tone, f"{self.headline} ({points})", [Item("plain", HOW_TO_START)])
+            return Panel(
+                self.tone,
+                f"{self.headline} ({points})",
+                [Item("plain", HOW_TO_START if check.calling.asked == Asked.FUNCTION else HOW_TO_FILL)],
+            )
         items = [*self.advice(), *self._cases()]
         if check.hidden_points:
             share = f"{round(check.hidden_points, 2):g} of its {points}"
-            text = f"Hidden cases decide {share}: they try the prompt's rules on other inputs."
-            items.append(Item("plain", text))
+            items.append(Item("plain", HIDDEN[check.calling.asked].format(share)))
         return Panel(self.tone, self.headline, items)
 
     def advice(self) -> list[Item]:
@@ -92,7 +103,7 @@ class Report:
         """What a student needs in order to work the case through by hand."""
         inputs = dict(zip(self.check.calling.parameters, entry.case.args)) | entry.case.kwargs
         texts = {
-            "The case's inputs": "\n".join(_shown(name, value) for name, value in inputs.items()),
+            "The case's inputs": "\n".join(_shown(name.lstrip("_"), value) for name, value in inputs.items()),
             "Your code printed": entry.outcome.printed.rstrip(),
         }
         return [

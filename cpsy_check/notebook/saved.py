@@ -6,8 +6,8 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -38,6 +38,15 @@ class Saved:
     def companions(self) -> list[str]:
         """What has to be handed in with it."""
         return [*(f"{name}.py" for name in self.modules), *self.files]
+
+    def less(self, given: Collection[str]) -> "Saved":
+        """Without the assignment's own files, which the grader has."""
+        modules = {name: source for name, source in self.modules.items() if f"{name}.py" not in given}
+        return replace(
+            self,
+            modules=modules,
+            files={name: data for name, data in self.files.items() if name not in given},
+        )
 
 
 def on_colab() -> bool:
@@ -119,7 +128,9 @@ def check_saved(public: PublicChecks, saved: Saved) -> dict[str, Report]:
     """In a new Python and an empty folder, as the grader starts, and where it can change nothing of the student's."""
     with tempfile.TemporaryDirectory() as folder:
         exchange, work = Path(folder, "exchange"), Path(folder, "work")
-        exchange.write_bytes(pickle.dumps((public, saved)))
+        home = saved.path.parent if saved.path else Path()
+        given = {name: (home / name).read_bytes() for name in public.files if (home / name).is_file()}
+        exchange.write_bytes(pickle.dumps((public, replace(saved, files=saved.files | given))))
         work.mkdir()
         path = [
             entry

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
+from cpsy_check.cases import callings
 from cpsy_check.notebook.live import Namespace, check_live
 from cpsy_check.notebook.live_search import last_run
 from cpsy_check.notebook.panel import Item, Panel, counted
@@ -26,11 +27,15 @@ WHICHEVER = "The file that you have open. Save it once more first."
 
 def review(public: PublicChecks, saved: Saved, namespace: Namespace, older: Sequence[Path] = ()) -> Panel:
     """`older` are the other notebooks that this one may be."""
-    program, ran = Program(saved.cells, list(public.checks)), last_run(namespace)
+    saved = saved.less(public.files)
+    program, ran = Program(saved.cells, callings(public.checks)), last_run(namespace)
     items = _other_copies(saved, older)
     for name, report in check_saved(public, saved).items():
         details: list[Item] = []
-        if name in namespace and not any(entry.outcome.stopped for entry in report.judged):
+        if name in program.in_place:  # a later cell may have changed it, so the live notebook cannot tell
+            edited = [_edited(each, program, ran) for each in program.in_place[name].variables]
+            details += _disagreement(report, report, next(filter(None, edited), ""), saved)
+        elif name in namespace and not any(entry.outcome.stopped for entry in report.judged):
             details += _disagreement(
                 report,
                 check_live(public, name, namespace, with_search=False),
@@ -67,7 +72,9 @@ def _other_copies(saved: Saved, others: Sequence[Path]) -> list[Item]:
 
 def _edited(name: str, program: Program, last: dict[str, Statement]) -> str:
     """The answer, or a helper or constant of it, that last ran in a form which is not saved. No case may show that."""
-    statements = make_plan(program, name).statements or program.definitions(name)
+    statements = (
+        [] if name in program.in_place else make_plan(program, name).statements or program.definitions(name)
+    )
     used = {name, *(read for each in statements for read in each.reads_now | each.reads_later)}
     for each in [name, *sorted(used)]:
         versions = {ast.dump(statement.node) for statement in program.touching.get(each, [])}

@@ -10,6 +10,8 @@ from cpsy_check.notebook.panel import Item, Panel, show
 from cpsy_check.reading.cells import Cell
 from cpsy_check.reading.statements import parse_cell
 
+FILL_IN = "Fill that in, then run the cells from there to here again."
+
 
 class Waiting(NotImplementedError):
     """For the exercise that it names."""
@@ -61,10 +63,28 @@ class Unfinished:
 
         # With a message, it is a library's: torch raises it for a type of number that it cannot handle.
         at_stub = isinstance(error, NotImplementedError) and not error.args and innermost in self._exercises
+        is_blank = (
+            isinstance(error, NotImplementedError)
+            and not error.args
+            and frames[-1][0].f_globals is self._shell.user_global_ns
+        )
+        dots = [name for name in needed if self._shell.user_global_ns.get(name) is ... and name != "Ellipsis"]
         if at_stub or isinstance(error, Waiting):
             exercise = innermost if at_stub else str(error)
             title = f"This cell is waiting for `{exercise}`"
             advice = f"Finish `{exercise}` and run its cell, then run this one again."
+        elif (is_blank and innermost == "<module>") or (dots and not variable):
+            exercise = (
+                dots[0]
+                if dots
+                else next((n for s in statements for n in sorted(s.binds) if n in self._exercises), "")
+            )
+            title = f"This cell is waiting for `{exercise}`" if dots else "This cell has a blank to fill in"
+            advice = "Put your code in the place of `raise NotImplementedError`, and run the cell again."
+            advice = f"`{exercise}` is still `...`. {FILL_IN}" if dots else advice
+        elif variable and self._waiting[variable] not in self._exercises:
+            exercise, title = "", "This cell is waiting for an earlier one"
+            advice = f"It needs `{variable}`, from a cell with a blank. {FILL_IN}"
         elif variable:
             exercise, needs = (
                 self._waiting[variable],

@@ -1,4 +1,4 @@
-"""Read the cells of a saved notebook or script. No score depends on metadata, outputs or the file's name."""
+"""Read the cells of a saved notebook or script. No score depends on outputs or the file's name."""
 
 import ast
 import importlib.util
@@ -32,6 +32,12 @@ class Cell:
     source: str
     is_code: bool = True
     first_line: int = 1
+    grade_id: str = ""  # of a cell that nbgrader scores, as an `identifier`
+
+
+def identifier(name: str) -> str:
+    """What another tool's name for a question becomes."""
+    return re.sub(r"^(?![A-Za-z])", "q", re.sub(r"\W", "_", name, flags=re.ASCII))
 
 
 def parse(source: str, label: str = "cell ") -> ast.Module:
@@ -103,9 +109,19 @@ def cells_of(document: Any, name: str) -> list[Cell]:
         if not all(isinstance(line, str) for line in lines):
             raise Unreadable(f"Cell {number} of {name} is damaged. {REMEDY}")
         text = re.sub(r"\r\n?", "\n", printable("".join(lines)))
-        cells.append(Cell(f"cell {number}", text, cell.get("cell_type") == "code"))
+        cells.append(Cell(f"cell {number}", text, cell.get("cell_type") == "code", 1, _grade_id(cell)))
+        match cell:  # where Otter's starter has no check for a question, it names the place
+            case {"metadata": {"otter": {"tests": [str(question), *_]}}}:
+                cells.append(Cell(f"below cell {number}", f"grader.check({question[:200]!r})"))
     _refuse_if_huge(name, len(cells), sum(len(cell.source) for cell in cells if cell.is_code))
     return cells
+
+
+def _grade_id(cell: Any) -> str:
+    match cell:
+        case {"metadata": {"nbgrader": {"grade_id": str(name), "grade": True}}}:
+            return identifier(name[:200])
+    return ""
 
 
 def decode_script(data: bytes, name: str) -> str:

@@ -2,9 +2,12 @@
 
 import ast
 import builtins
+import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
+from cpsy_check.cases import Asked, Calling
 from cpsy_check.reading.cells import MAX_CELLS, Cell, Unreadable
 from cpsy_check.reading.statements import FUNCTIONS, Statement, filled_by, parse_cell, root_name
 
@@ -12,6 +15,7 @@ DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
 LOOPS = (ast.For, ast.While)
 BRANCHES = (ast.If, ast.Try, ast.While, ast.Match)
+BLANK = re.compile(r"raise NotImplementedError(\(\))?|(.*= *|return )?\.\.\.")
 WRAPPERS = {"partial", "vectorize", "lru_cache", "cache", "jit", "script", "staticmethod"}
 
 
@@ -19,7 +23,7 @@ class Program:
     def __init__(
         self,
         cells: Sequence[Cell],
-        exercises: Sequence[str] = (),
+        exercises: Sequence[str] | Mapping[str, Calling] = (),
         modules: dict[str, str] | None = None,
         library: str = "",
         starter_text: Sequence[str] = (),
@@ -28,13 +32,16 @@ class Program:
 
         `library` is the course's."""
         parsed = [parse_cell(cell) for cell in cells if cell.is_code]
-        self.exercises, self.library = exercises, library
+        self.exercises, self.library = list(exercises), library
+        callings = exercises.items() if isinstance(exercises, Mapping) else []
+        self.in_place = {name: calling for name, calling in callings if calling.asked != Asked.FUNCTION}
         self.broken = [cell for cell in parsed if cell.syntax_error]
         self.cells, self.handed_in = cells, modules or {}
         self.modules = dict(self.handed_in)  # and those written with %%writefile
         for path, text, appends in (write for cell in parsed for write in cell.writes):
             if (name := path.removesuffix(".py")) != path:
                 self.modules[name] = (self.modules.get(name, "") if appends else "") + text
+        self._starter_cells = starter_text
         self._starter = "\n".join(["", *starter_text, ""])
         self.statements = [statement for cell in parsed for statement in cell.statements]
         if len(self.statements) > MAX_CELLS:
@@ -139,8 +146,24 @@ class Program:
         """Whether the starter has it, word for word."""
         return f"\n{part.source.strip()}\n" in self._starter
 
+    def is_typed(self, source: str) -> bool:
+        """Whether it is more than lines of one of the starter's cells, and blanks."""
+        lines = {line for line in _code_lines(source) if not BLANK.fullmatch(line)}
+        return bool(lines) and not any(lines <= _line_set(cell) for cell in self._starter_cells)
+
+    def is_blank(self, source: str) -> bool:
+        """Whether it is the starter's code, with a blank that is still to be filled."""
+        return any(map(BLANK.fullmatch, _code_lines(source))) and not self.is_typed(source)
+
+    def is_stub(self, statement: Statement) -> bool:
+        return is_stub(statement.node) or (
+            isinstance(statement.node, DEFINITIONS) and self.is_blank(statement.source)
+        )
+
     def is_untouched(self, stub: Statement) -> bool:
         """Whether a stub holds no code that the student typed."""
+        if self.is_blank(stub.source):
+            return True
         functions: list[ast.AST] = [*_functions(stub.node)]
         lines = [line for function in functions or [stub.node] for line in getattr(function, "body", [])]
         code = [
@@ -157,7 +180,7 @@ class Program:
     def answer(self, name: str) -> Statement | None:
         """The last definition that is not a stub; failing that a value that may be a function, or the stub."""
         definitions = self.definitions(name)
-        written = [statement for statement in definitions if not is_stub(statement.node)]
+        written = [statement for statement in definitions if not self.is_stub(statement)]
         assigned = [
             statement
             for statement in self.touching[name]
@@ -219,6 +242,15 @@ def is_stub(node: ast.AST) -> bool:
     last = node.body[-1]
     raises = isinstance(last, ast.Raise) and "NotImplementedError" in ast.dump(last)
     return raises and not any(isinstance(child, ast.Return | ast.Yield) for child in ast.walk(node))
+
+
+@lru_cache(maxsize=1024)
+def _line_set(source: str) -> frozenset[str]:
+    return frozenset(_code_lines(source))
+
+
+def _code_lines(source: str) -> list[str]:
+    return [line for line in map(str.strip, source.split("\n")) if line and not line.startswith("#")]
 
 
 def _is_constant(line: ast.AST) -> bool:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from cpsy_check.reading.plan import Plan
-from cpsy_check.reading.program import DEFINITIONS, IMPORTS, Program, is_stub
+from cpsy_check.reading.program import DEFINITIONS, IMPORTS, Program
 from cpsy_check.reading.statements import RUNS_TEXT, Statement
 
 MAX_CHECKS = 2  # of one exercise: the first and the last
@@ -26,6 +26,8 @@ class Replays:
 
     def of(self, name: str, first: Plan, provided: Collection[str] = ()) -> list[Plan]:
         """Only those that could run something that `first` did not, or leave out something that it ran."""
+        if name in self._program.in_place:
+            return []
         seen = [self._deciding(first.statements, first, name)]
         plans = []
         for horizon in self._horizons(name, first):
@@ -82,7 +84,7 @@ class Replays:
             for each in program.statements[:horizon]
             if each not in self.stuck
             and not each.binds.intersection(provided)
-            and not (is_stub(each.node) and each.binds.intersection(program.exercises))
+            and not (program.is_stub(each) and each.binds.intersection(program.exercises))
             and (each in planned or each not in self._experiments)
         }
         pending = [

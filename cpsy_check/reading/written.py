@@ -8,20 +8,28 @@ import itertools
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from urllib.parse import unquote
 
 from cpsy_check.reading.cells import Cell
 from cpsy_check.reading.extras import PICTURE, Extras, address_of
+from cpsy_check.reading.program import Program
 from cpsy_check.reading.statements import parse_cell
 
 PLACEHOLDER = "*Write your answer here.*"
-UNTOUCHED = re.compile(r"\*Write your answer here\.\*|Write your answer here\.?")
+# The placeholders of our starters, of Otter's and of nbgrader's.
+UNTOUCHED = re.compile(
+    r"\*Write your answer here\.\*|Write your answer here\.?"
+    r"|_?Type your answer here, replacing this text\._?|YOUR ANSWER HERE|<!-- (BEGIN|END) QUESTION -->"
+)
+CODE_LABEL = re.compile(r"^# Answer (\d{1,3})\. *$\n?", re.M)
 QUESTION = re.compile(r"\*\*Question (\d{1,3})\*\* \([\d.]+ points?\)")
 ANSWER = re.compile(
     r"[#> ]{0,8}(?:\*\*Answer (\d{1,3})[.:]?\*\*[.:]?|(?:\*\*)?Answer (\d{1,3})(?:[.:](?!\d)|$))"
 )
 NAME = re.compile(r"<!-- question: (\w+) -->")
 GONE = -1  # the number of a question that the assignment no longer has
+MIN_PHRASES = 12  # of a cell that is taken for a part of a prompt
 MIN_WORDS = 5  # in the strings of a cell that also computes, before it counts as an answer
 SENTENCE = 40  # characters: a shorter line may equal one of the starter's by chance
 
@@ -39,6 +47,51 @@ def answer_label(number: int) -> str:
     return f"**Answer {number}.**"
 
 
+def code_label(number: int) -> str:
+    return f"# Answer {number}."
+
+
+def with_labels(cells: Sequence[Cell], starter_text: Sequence[str]) -> Sequence[Cell]:
+    """A notebook begun from Otter's or nbgrader's starter has none, so they are put on by prompt and by cell id."""
+    if any(QUESTION.search(cell.source) for cell in cells):
+        return cells
+    (prompts, others), cells, start = _prompts(starter_text), list(cells), 0
+    for number, lines in prompts.items():
+        names = NAME.findall("\n".join(lines))
+        answers = [index for index, cell in enumerate(cells) if cell.grade_id in names]
+        if not answers and (asked := _asking(cells, lines, start)) is not None:
+            # What is around the prompt's words in its cell is the starter's, unless they are there word for word.
+            kept = _lines(cells[asked].source) if set(lines[:-1]) <= set(_lines(cells[asked].source)) else []
+            first = next((place for place, line in enumerate(kept) if line in lines), 0)
+            cells[asked] = replace(cells[asked], source="\n".join([question_label(number, 0), *kept[first:]]))
+            start = asked + 1
+            end = next((n for n in range(start, len(cells)) if "QUESTION -->" in cells[n].source), start)
+            answers = [
+                n
+                for n in range(start, end)
+                if not any(_holds_most(cells[n], given) for given in [lines, *others])
+            ]
+            answers = answers if "<!-- END QUESTION" in cells[min(end, len(cells) - 1)].source else []
+        for index in answers:
+            cell, is_code = cells[index], any(code_label(number) in text for text in starter_text)
+            if is_code or not cell.is_code:
+                label = code_label(number) if cell.is_code else answer_label(number)
+                cells[index], start = replace(cell, source=f"{label}\n{cell.source}"), index + 1
+    return cells
+
+
+def _asking(cells: Sequence[Cell], lines: Sequence[str], start: int) -> int | None:
+    """The text cell, from `start` on, that holds the prompt or a part of it."""
+    prompt = _phrases(" ".join(lines))
+
+    def share(index: int) -> float:
+        phrases = set() if cells[index].is_code else _phrases(UNTOUCHED.sub("", cells[index].source))
+        return len(phrases & prompt) / max(min(len(prompt), max(len(phrases), MIN_PHRASES)), 1)
+
+    best = max(range(start, len(cells)), key=share, default=None)
+    return best if best is not None and share(best) >= 0.6 else None
+
+
 def find_answers(
     cells: Sequence[Cell], starter_text: Sequence[str], extras: Mapping[str, Extras] | None = None
 ) -> dict[int, str]:
@@ -48,6 +101,11 @@ def find_answers(
     between the question, or its answer label, and the next of the starter's other cells.
     """
     prompts, others = _prompts(starter_text)
+    cells = with_labels(cells, starter_text)
+    in_cells = {
+        int(label[1]) for text in starter_text if (label := CODE_LABEL.search(text))
+    }  # answered with code
+    program = Program([], starter_text=starter_text)
     openings = {lines[0] for lines in others if re.search(r"\w", lines[0])}
     by_opening = {lines[0]: number for number, lines in prompts.items() if lines}
     extras = extras or {}
@@ -62,6 +120,15 @@ def find_answers(
         is_labelled = any(ANSWER.match(line) or QUESTION.match(line) for line in _lines(cell.source))
         if current and not is_labelled and any(_holds_most(cell, lines) for lines in others):
             current = 0
+        if cell.is_code and (label := CODE_LABEL.search(cell.source)):
+            current = numbers.get(int(label[1]), int(label[1]))
+        if cell.is_code and current in in_cells:
+            code = CODE_LABEL.sub("", cell.source).strip("\n")
+            if code.startswith("grader."):
+                current = 0
+            elif program.is_typed(code):
+                in_code[current] += ["````python", code, "````"]
+            continue
         if cell.is_code and not is_labelled and not (current and _is_prose(cell)):
             current = 0 if openings.intersection(_lines(cell.source)) else current
             in_code[current] += _said_in_code(cell, own) if current else []
@@ -77,7 +144,7 @@ def find_answers(
             elif text in by_opening and text not in prompts.get(current, []):
                 current = by_opening[text]
                 unseen = list(prompts[current])
-            elif text in openings and text not in unseen:
+            elif text in openings and text not in unseen or text == "<!-- END QUESTION -->":
                 current = 0
             if current in found:
                 found[current] += _own_words(NAME.sub("", line), prompts[current], unseen)
@@ -129,7 +196,7 @@ def _prompts(starter_text: Sequence[str]) -> tuple[dict[int, list[str]], list[li
     for lines in filter(None, map(_lines, starter_text)):
         if label := QUESTION.match(lines[0]):
             prompts[int(label[1])] = lines[1:]
-        elif not ANSWER.match(lines[0]):
+        elif not any(map(CODE_LABEL.match, lines[:2])) and not ANSWER.match(lines[0]):
             others.append(lines)
     return prompts, others
 

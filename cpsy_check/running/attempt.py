@@ -31,10 +31,13 @@ class Attempt:
         for statement, outcome in self.failed_statements[:3]:
             names = ", ".join(f"`{name}`" for name in sorted(statement.binds | statement.fills)[:5]) or "it"
             where = locate(outcome.place, outcome.line) or locate(statement.cell.label, statement.node.lineno)
-            why = f"It {outcome.stopped}." if outcome.stopped else describe_error(outcome, where)
-            notes.append(
-                f"Your answer needs {names} from the statement at {statement.where}, which failed. {why}"
+            subject = (
+                f"Your answer needs {names} from the statement"
+                if names != "it"
+                else "Your answer comes after the statement"
             )
+            why = f"It {outcome.stopped}." if outcome.stopped else describe_error(outcome, where)
+            notes.append(f"{subject} at {statement.where}, which failed. {why}")
         return notes
 
 
@@ -48,19 +51,21 @@ def attempt(runner: Runner, plan: Plan, calling: Calling, cases: Sequence[Frozen
     return Attempt(list(runner.call_each(calling, [(case.args, case.kwargs) for case in cases])), failed)
 
 
-def packed(statement: Statement, exactly: bool = False) -> bytes:
+def packed(statement: Statement, exactly: bool = False, reseeds: bool = True) -> bytes:
     return marshal.dumps(
-        (statement.exact_code if exactly else statement.code, statement.first_line, statement.source)
+        (statement.exact_code if exactly else statement.code, statement.first_line, statement.source, reseeds)
     )
 
 
 def _run(
-    runner: Runner, statements: Sequence[Statement], exactly: bool, ends_cells: bool
+    runner: Runner, statements: Sequence[Statement], exactly: bool, plan: Plan
 ) -> Iterator[tuple[Statement, Outcome]]:
     broken = set()
-    for batch in [[each] for each in statements] if ends_cells else [statements]:
+    for batch in [[each] for each in statements] if plan.ends_cells else [statements]:
         if batch[0].cell not in broken:
-            outcomes = list(runner.run_each([packed(statement, exactly) for statement in batch]))
+            outcomes = list(
+                runner.run_each([packed(statement, exactly, not plan.is_in_place) for statement in batch])
+            )
             broken |= {batch[0].cell for outcome in outcomes if outcome.error}
             yield from zip(batch, outcomes)
 
@@ -71,7 +76,7 @@ def _prepare(runner: Runner, plan: Plan) -> list[tuple[Statement, Outcome]]:
     statements = plan.statements
     exactly = plan.is_replay and not any("__future__.annotations" in each.imports for each in statements)
     while statements:
-        for statement, outcome in _run(runner, statements, exactly, plan.ends_cells):
+        for statement, outcome in _run(runner, statements, exactly, plan):
             failed.pop(statement, None)
             if outcome.stopped:
                 return [(statement, outcome)]

@@ -12,8 +12,8 @@ from types import FrameType, FunctionType, ModuleType
 from typing import Any
 
 from cpsy_check import require
-from cpsy_check.cases import Calling, Check, Outcome, noticed, staff_function
-from cpsy_check.running import chance, forbidden
+from cpsy_check.cases import Asked, Calling, Check, Outcome, noticed, staff_function
+from cpsy_check.running import chance, forbidden, looking
 from cpsy_check.running.time_limit import Stopped, time_limit
 from cpsy_check.values.plain import is_identical, to_plain
 
@@ -33,10 +33,11 @@ class _FirstLines(io.TextIOBase):
         return len(text)
 
 
-def observe(action: Callable[[], Any], namespaces: Namespaces) -> Outcome:
+def observe(action: Callable[[], Any], namespaces: Namespaces, reseeds: bool = True) -> Outcome:
     """Run student code, whose globals are `namespaces`, quietly and repeatably. Use inside `chance.kept`."""
     printed = _FirstLines()
-    chance.fix()
+    if reseeds:
+        chance.fix()
     with redirect_stdout(printed), redirect_stderr(printed):
         try:
             value = to_plain(action())
@@ -67,7 +68,15 @@ def _raised(error: BaseException, namespaces: Namespaces) -> Outcome:
     name = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
     if "can't allocate memory" in str(error):  # torch's way to say so
         name = "MemoryError"
-    return Outcome(error=name, text=str(error)[:MAX_TEXT], place=place, line=line, lacks=_lacking(error))
+    bases = [base.__name__ for base in type(error).__mro__[1:-2]]
+    return Outcome(
+        error=name,
+        text=str(error)[:MAX_TEXT],
+        place=place,
+        line=line,
+        lacks=_lacking(error),
+        error_bases=bases,
+    )
 
 
 def _lacking(error: BaseException) -> str:
@@ -110,6 +119,9 @@ def call(calling: Calling, args: Sequence[Any], kwargs: dict[str, Any], namespac
     probe = staff_function(calling.probe, "probe") if calling.probe else None
 
     def action() -> Any:
+        if calling.asked != Asked.FUNCTION:
+            run: Any = looking.look if calling.asked == Asked.VALUE else looking.run_test
+            return run(calling, namespaces[0], *args, **kwargs)
         name = calling.name
         require(name in namespaces[0], f"`{name}` is not defined. Run the cell that defines it.")
         answer = namespaces[0][name]
@@ -122,7 +134,7 @@ def call(calling: Calling, args: Sequence[Any], kwargs: dict[str, Any], namespac
 
     noticed.clear()
     with forbidden.watching(watched, namespaces) as used:
-        outcome = observe(action, namespaces)
+        outcome = observe(action, namespaces, reseeds=calling.asked != Asked.TESTS)
     if not used and len(forbidden.loaded(calling.forbidden)) > len(watched):
         return call(calling, *originals, namespaces)  # the answer imported it only now, unwatched
     after = dict(zip(calling.parameters, args)) | kwargs

@@ -40,6 +40,7 @@ class Workspace:
         self.files = OwnFiles(Path.cwd(), {**(files or {}), **sources}, self._is_installed, self._adopt)
         self._warnings = warnings.catch_warnings(action="ignore")  # the student's own filters then hold
         self._warnings.__enter__()
+        chance.fix()
 
     def _adopt(self, namespace: dict[str, Any]) -> None:
         namespace["__builtins__"] = self._builtins
@@ -75,17 +76,19 @@ class Workspace:
     def provide(self, name: str, source: str) -> Outcome:
         """Bind `name` to what a script of its own defines."""
         vars(self.main)[name] = staff_function(source, name)
+        chance.fix()
         return Outcome()
 
     def run_each(self, statements: Sequence[bytes]) -> Iterator[Outcome]:
         """Statements come as `attempt.packed` gives them."""
-        with chance.kept():
-            for packed in statements:
-                code, first_line, source = marshal.loads(packed)
-                _remember(code.co_filename, first_line, source)
-                yield (outcome := calling.observe(partial(run_code, code, vars(self.main)), self.namespaces))
-                if outcome.stopped:
-                    return
+        for packed in statements:
+            code, first_line, source, reseeds = marshal.loads(packed)
+            _remember(code.co_filename, first_line, source)
+            yield (
+                outcome := calling.observe(partial(run_code, code, vars(self.main)), self.namespaces, reseeds)
+            )
+            if outcome.stopped:
+                return
 
     def call_each(self, how: Calling, arguments: Sequence[calling.Arguments]) -> Iterator[Outcome]:
         return calling.call_each(how, arguments, self.namespaces)

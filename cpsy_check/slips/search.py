@@ -12,7 +12,7 @@ from typing import Any
 
 from cpsy_check.cases import Check, FrozenCase
 from cpsy_check.judging.diagnosis import judge_cases
-from cpsy_check.reading.program import DEFINITIONS, Program, is_stub
+from cpsy_check.reading.program import DEFINITIONS, Program
 from cpsy_check.reading.statements import FLAGS, Statement
 from cpsy_check.running import calling, chance
 from cpsy_check.running.time_limit import Stopped
@@ -50,7 +50,7 @@ class Search:
 def editable(program: Program, name: str, statements: Sequence[Statement]) -> list[Statement]:
     """The answer, then the student's own helpers of it. Nothing, when a slip is not what is wrong."""
     answer = next((each for each in reversed(statements) if name in each.binds), None)
-    if answer is None or (is_stub(answer.node) and program.is_untouched(answer)):
+    if answer is None or name in program.in_place or program.is_untouched(answer):
         return []
     helpers = [
         each
@@ -146,10 +146,11 @@ class _Searcher:
         outcome = calling.call(check.calling, case.args, case.kwargs, self._namespaces)
         if outcome.stopped:
             raise Stopped(outcome.stopped)
-        if outcome.error:
+        if outcome.error and not case.raises:
             return False
         if not (
-            check.measure
+            case.raises
+            or check.measure
             or check.hidden_measure
             or same(outcome.value, case.expected, check.rtol, check.atol)
         ):

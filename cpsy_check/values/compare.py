@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from cpsy_check import Wrong
-from cpsy_check.values.plain import SCALARS, Opaque
+from cpsy_check.values import tables
+from cpsy_check.values.plain import SCALARS, Opaque, to_plain
 from cpsy_check.verdict import Status
 
 RESULT = "the result"
@@ -23,6 +24,15 @@ class WrongForm(Wrong):
 def conform(got: Any, expected: Any, names: Sequence[str] = (), where: str = RESULT) -> Any:
     """`got` in the containers and number types of `expected`. Raises WrongForm when it has another form."""
     if _are_equal_scalars(got, expected):
+        return got
+    if tables.is_table(expected):
+        return _conform_table(got, expected, where)
+    if tables.is_table(got):
+        is_lookup = isinstance(expected, dict) and got.ndim == 1 and got.index.is_unique
+        got = to_plain(got.to_dict() if is_lookup else got.to_numpy())
+    if isinstance(expected, set):
+        if not isinstance(got, set):
+            raise _wrong_type(got, "a set", where)
         return got
     if isinstance(expected, dict):
         if not isinstance(got, dict):
@@ -46,6 +56,15 @@ def conform(got: Any, expected: Any, names: Sequence[str] = (), where: str = RES
     return array if isinstance(expected, np.ndarray) else array.item()
 
 
+def _conform_table(got: Any, expected: Any, where: str) -> Any:
+    if not tables.is_table(got) or got.ndim != expected.ndim:
+        raise _wrong_type(got, tables.kind_of(expected), where)
+    try:
+        return tables.aligned(got, expected, where)
+    except Wrong as wrong:
+        raise WrongForm(Status.WRONG_SHAPE, str(wrong)) from None
+
+
 def _conform_array(got: Any, expected: np.ndarray, where: str) -> np.ndarray:
     is_like = isinstance(got, np.ndarray) and (got.dtype, got.shape) == (expected.dtype, expected.shape)
     if is_like and (got.dtype.kind != "f" or np.isfinite(got).all()):
@@ -53,6 +72,8 @@ def _conform_array(got: Any, expected: np.ndarray, where: str) -> np.ndarray:
     is_text = expected.dtype.kind == "U"
     thing = "string" if is_text else "number"
     wanted = f"an array of shape {expected.shape}" if expected.ndim else f"one {thing}"
+    if isinstance(got, list | tuple) and any(map(tables.is_table, got)):
+        got = [to_plain(np.asarray(each)) for each in got]
     for leaf in _leaves(got):
         if not isinstance(leaf, int | float | str | np.ndarray | np.generic):
             raise _wrong_type(leaf, wanted, where, inside=leaf is not got)
@@ -87,26 +108,43 @@ def _conform_array(got: Any, expected: np.ndarray, where: str) -> np.ndarray:
 
 
 def difference(
-    got: Any, expected: Any, rtol: float, atol: float, names: Sequence[str] = (), where: str = RESULT
+    got: Any,
+    expected: Any,
+    rtol: float,
+    atol: float,
+    names: Sequence[str] = (),
+    where: str = RESULT,
+    tells: bool = True,
 ) -> str:
-    """Where and by how much a conformed value differs; empty when it does not."""
+    """Where and by how much a conformed value differs; empty when it does not. It `tells` the right value."""
+
+    def instead(found: Any, right: Any) -> str:
+        return f"is {_show(found)}, " + (f"but should be {_show(right)}." if tells else "which is not right.")
+
     if _are_equal_scalars(got, expected):
         return ""
     if isinstance(expected, dict | list | tuple):
         found = (
-            difference(got[k], item, rtol, atol, (), part) for k, item, part in _parts(expected, names, where)
+            difference(got[k], item, rtol, atol, (), part, tells)
+            for k, item, part in _parts(expected, names, where)
         )
         return next(filter(None, found), "")
     if expected is None or isinstance(expected, Opaque):
         return ""
+    if tables.is_table(expected):
+        first = tables.first_difference(got, expected, rtol, atol)
+        return f"In {where}, {first[0]} {instead(*first[1:])}" if first else ""
+    if isinstance(expected, set):
+        counts = f"it lacks {len(expected - got)} of the right items, and has {len(got - expected)} that do not belong"
+        return f"In {where}, {counts}." if got != expected else ""
     got, expected = np.asarray(got), np.asarray(expected)
     if not (differs := _differing(got, expected, rtol, atol)).any():
         return ""
     index = _first(differs)
-    text = f"{_at(where, index)} is {_show(got[index])}, but should be {_show(expected[index])}."
+    text = f"{_at(where, index)} {instead(got[index], expected[index])}"
     if expected.size > 1:
         text += f" Values that differ: {differs.sum()} of {expected.size}"
-        if expected.dtype.kind == "f":
+        if expected.dtype.kind == "f" and tells:
             with np.errstate(all="ignore"):
                 text += f", by up to {np.abs(got[differs] - expected[differs]).max():.3g}"
         text += "."
@@ -172,7 +210,7 @@ def _at(where: str, index: tuple[Any, ...]) -> str:
 def _show(value: Any) -> str:
     if isinstance(value, str):
         return repr(str(value)[:40])
-    return f"{value:.7g}" if isinstance(value, float | np.floating) else str(value)
+    return f"{value:.7g}" if isinstance(value, float | np.floating) else str(value)[:60]
 
 
 def _describe(value: Any) -> str:
@@ -180,6 +218,8 @@ def _describe(value: Any) -> str:
         return f"an object of type {value.type_name[:40]!r}"
     if isinstance(value, np.ndarray):
         return f"an array of {'strings' if value.dtype.kind == 'U' else 'numbers'}, of shape {value.shape}"
+    if tables.is_table(value):
+        return tables.kind_of(value)
     if isinstance(value, int | float | np.number):
         return "one number"
     return "None" if value is None else f"a {type(value).__name__}"

@@ -4,11 +4,13 @@ import base64
 import json
 import math
 import numbers
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+
+from cpsy_check.values import tables
 
 MAX_DEPTH = 24
 MAX_CHARACTERS = 10_000_000  # NumPy pads every string of an array to the longest one
@@ -32,7 +34,7 @@ class Opaque:
 
 
 def to_plain(value: Any, depth: int = 0) -> Any:
-    """A copy of `value` made of None, numbers, strings, arrays, lists, tuples, dicts and Opaque."""
+    """A copy of `value` made of None, numbers, strings, arrays, lists, tuples, dicts, sets, tables and Opaque."""
     if type(value) in SCALARS or type(value) is Opaque:
         return value
     if depth > MAX_DEPTH // 2:
@@ -49,6 +51,10 @@ def to_plain(value: Any, depth: int = 0) -> Any:
         return int(value) if isinstance(value, numbers.Integral) else float(value)
     if isinstance(value, str):
         return str(value)
+    if isinstance(value, set | frozenset):
+        return set(map(_to_key, value))
+    if tables.is_table(value):
+        return tables.from_parts(tables.to_parts(value, lambda item: to_plain(item, depth + 2)))
     if isinstance(value, Mapping):
         return to_plain(dict(value.items()), depth)
     if isinstance(value, list | tuple | range):
@@ -68,6 +74,8 @@ def to_plain(value: Any, depth: int = 0) -> Any:
 
 def _to_key(key: Any) -> Any:
     plain = to_plain(key)
+    if isinstance(key, tuple) and isinstance(plain, tuple):
+        return tuple(map(_to_key, key))
     return plain if isinstance(plain, int | float | str | None) else repr(key)
 
 
@@ -85,7 +93,11 @@ def _tagged(value: Any) -> Any:
     if isinstance(value, dict):
         if all(isinstance(key, str) and key != "$" for key in value):
             return {key: _tagged(item) for key, item in value.items()}
-        return {"$": "dict", "items": [[key, _tagged(item)] for key, item in value.items()]}
+        return {"$": "dict", "items": [[_tagged(key), _tagged(item)] for key, item in value.items()]}
+    if isinstance(value, set):
+        return {"$": "set", "items": [_tagged(item) for item in sorted(value, key=repr)]}
+    if tables.is_table(value):
+        return {"$": "table", "items": _tagged(tables.to_parts(value, to_plain))}
     if isinstance(value, Opaque):
         return {"$": "opaque", "items": value.type_name}
     if isinstance(value, np.ndarray):
@@ -101,7 +113,15 @@ def loads(data: bytes) -> Any:
     """Decode untrusted bytes. Gives plain data or raises NotPlain; runs no code."""
     try:
         return _untagged(json.loads(data), 0)
-    except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
+    except (
+        ValueError,
+        TypeError,
+        LookupError,
+        AttributeError,
+        ImportError,
+        OverflowError,
+        RecursionError,
+    ) as error:
         raise NotPlain(f"not plain data ({type(error).__name__})") from None
 
 
@@ -118,7 +138,11 @@ def _untagged(value: Any, depth: int) -> Any:
     if tag == "tuple":
         return tuple(_untagged(item, depth + 1) for item in items)
     if tag == "dict":
-        return {key: _untagged(item, depth + 1) for key, item in items}
+        return {_untagged(key, depth + 1): _untagged(item, depth + 1) for key, item in items}
+    if tag == "set":
+        return {_untagged(item, depth + 1) for item in items}
+    if tag == "table":
+        return tables.from_parts(_untagged(items, depth + 1))
     if tag == "opaque":
         return Opaque(str(items))
     shape = value["shape"]
@@ -144,8 +168,23 @@ def is_identical(value: Any, original: Any) -> bool:
     if isinstance(original, np.ndarray):
         is_like = value.dtype == original.dtype and value.shape == original.shape
         return is_like and value.tobytes() == original.tobytes()
+    if tables.is_table(original):
+        return dumps(value) == dumps(original)
     if isinstance(original, dict):
         return is_identical(list(value.items()), list(original.items()))
     if isinstance(original, list | tuple):
         return len(value) == len(original) and all(map(is_identical, value, original))
     return value == original
+
+
+def leaves(value: Any) -> Iterator[Any]:
+    """All in it that is not a list, tuple or dict."""
+    if isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from leaves(item)
+    else:
+        yield value
+
+
+def holds_opaque(value: Any) -> bool:
+    return any(isinstance(leaf, Opaque) for leaf in leaves(value))

@@ -1,0 +1,1 @@
+"""Read the masters of Otter Assign and nbgrader."""
