@@ -4,7 +4,7 @@ PYTHON ?= $(shell for each in python3 python3.11 python3.12 python3.13 python3.1
 BIN := .venv/bin
 PYTEST := $(BIN)/python -m pytest -n auto
 
-.PHONY: demo install test lint notebooks audit mutate bundles rehearse benchmark
+.PHONY: demo install test lint notebooks audit mutate bundles rehearse benchmark benchmark-diagnosis benchmark-review
 
 demo: .venv/installed-for-demo
 	$(BIN)/cpsy demo
@@ -39,6 +39,13 @@ rehearse: .venv/installed
 
 benchmark: .venv/installed
 	$(BIN)/python -m benchmarks.grading
+
+# The answers are not in the project (docs/credit.md): make benchmark-diagnosis SLIPS=DIR STUDENTS=DIR EVERY=10
+benchmark-diagnosis: .venv/installed
+	$(BIN)/python -m benchmarks.diagnosis $(if $(SLIPS),--slips "$(SLIPS)") $(if $(STUDENTS),--students "$(STUDENTS)") --every $(or $(EVERY),1)
+
+benchmark-review: .venv/installed
+	$(BIN)/python -m benchmarks.review
 
 .venv/installed-for-demo: pyproject.toml
 	$(or $(PYTHON),python3) install.py --demo

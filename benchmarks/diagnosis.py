@@ -140,6 +140,13 @@ def main() -> None:
         "--show", action="store_true", help="Print each diagnosis, to read whether it is true."
     )
     options, start = parser.parse_args(), time.monotonic()
+    if not (options.slips or options.students):
+        parser.error("give --slips or --students, or both. The answers are not in the project.")
+    for folder, needed in ((options.slips, "fair_shares.csv"), (options.students, "*.json")):
+        if folder and not any(folder.glob(needed)):
+            parser.error(f"{folder} holds no {needed}")
+    if options.every < 1:
+        parser.error("--every must be at least 1")
     rows = list(slips(options.slips, options.show)) if options.slips else []
     rows += students(options.students, options.show, options.every) if options.students else []
     print(

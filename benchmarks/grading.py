@@ -31,6 +31,7 @@ start-up and reports, with no stored result and with the answer key built. Otter
 submissions of the same class, cut down to the answers and what those need, on as many cores, and their own \
 start-up is not counted. The floor runs the same definitions and cases in one warm process, and compares nothing. \
 Only cpsy has follow-through, which judges an answer again with its wrong helper put right. \
+Scores are compared on the cases alone, without the credit that only cpsy gives. \
 Memory is the peak proportional set size of the process tree."""
 TORCH = (
     "import importlib.metadata as m; print(*('torch ' + d.version for d in m.distributions(name='torch')))"

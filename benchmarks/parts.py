@@ -4,9 +4,10 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from autograder.grade.record import Result
+from autograder.grade.record import ExerciseResult, Result
 from benchmarks.bench import CHECKOUT, CPSY, Bench, Scores
 from benchmarks.process_tree import Usage, median
+from cpsy_check.judging.scoring import Rules
 
 PEERS = ("Otter", "nbgrader")
 FITTING_DOMINATES = {"hw4_units"}  # these are held to the floor, and the others to the peers
@@ -53,18 +54,23 @@ def _shown(value: object) -> str:
     return str(value)
 
 
+def from_cases(exercise: ExerciseResult) -> float:
+    """The score with no `[credit]`, which the other graders do not give."""
+    return exercise.scored(Rules(exercise.public_points, exercise.hidden_points)).score
+
+
 def compare_scores(ours: Mapping[str, Result], theirs: Scores) -> tuple[int, int, list[str]]:
     """How many scores are equal, how many are lower only for want of follow-through, and any others."""
     equal, lower, others = 0, 0, []
     for student, scores in theirs.items():
         for exercise in ours[student].exercises:
-            score = scores.get(exercise.name)
-            if score is not None and abs(score - exercise.score) < 1e-3:
+            score, own = scores.get(exercise.name), from_cases(exercise)
+            if score is not None and abs(score - own) < 1e-3:
                 equal += 1
-            elif score is not None and exercise.put_right and score < exercise.score:
+            elif score is not None and exercise.put_right and score < own:
                 lower += 1
             else:
-                others.append(f"{student}, {exercise.name}: {score}, where cpsy gives {exercise.score}")
+                others.append(f"{student}, {exercise.name}: {score}, where the cases give {own}")
     return equal, lower, others
 
 

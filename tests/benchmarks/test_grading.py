@@ -14,6 +14,7 @@ from autograder.grade.record import ExerciseResult, Result
 from benchmarks.bench import CHECKOUT, Bench
 from benchmarks.generated_class import Generator
 from benchmarks.parts import compare_scores
+from cpsy_check.judging.scoring import Credit, Evidence, Rules
 from tests.toy import TOY, saved, span_that, write_files
 
 
@@ -52,6 +53,15 @@ def test_only_follow_through_excuses_a_lower_score():
     for theirs in ({"f": 3, "g": 4}, {"f": 4, "g": 5}, {"g": 4}):
         equal, lower, others = compare_scores(ours, {"a": theirs})
         assert (equal, lower, len(others)) == (1, 0, 1)
+
+
+def test_credit_is_left_out_of_the_comparison():
+    rules, evidence = Rules(1, 3, Credit()), Evidence(passed=(0, 1 / 3), edits=1)
+    slip = ExerciseResult("f", 1, 3, evidence=evidence).scored(rules)
+    assert slip.score == 3
+    ours = {"a": Result("toy", [slip])}
+    assert compare_scores(ours, {"a": {"f": 1}}) == (1, 0, [])
+    assert compare_scores(ours, {"a": {"f": 3}}) == (0, 0, ["a, f: 3, where the cases give 1.0"])
 
 
 def test_the_cpu_time_of_workers_is_counted(tmp_path):
