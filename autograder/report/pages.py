@@ -29,6 +29,11 @@ def _with_code(text: str) -> Markup:
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
 
 
+def _excerpt(answer: str) -> str:
+    text = re.sub(r"!\[[^]]*]\(picture:\w+\)", "(picture)", answer[:400])
+    return text if len(text) <= 160 and len(answer) <= 400 else f"{text[:160]}…"
+
+
 @functools.cache
 def templates(*folders: Path) -> jinja2.Environment:
     environment = jinja2.Environment(
@@ -41,9 +46,7 @@ def templates(*folders: Path) -> jinja2.Environment:
     )
     environment.filters |= {"points": points, "code": _with_code, "quoted": functools.partial(quote, safe="")}
     environment.filters["exactly"] = lambda value: "" if value is None else f"{value:.10g}"
-    environment.filters["excerpt"] = lambda text: re.sub(
-        r"!\[[^]]*]\(picture:\w+\)", "(picture)", text[:400]
-    )[:160]
+    environment.filters["excerpt"] = _excerpt
     environment.globals |= {"level": level, "mark_key": mark_key, "follow_through_note": follow_through_note}
     environment.globals |= {
         "fix_first_notes": fix_first_notes,

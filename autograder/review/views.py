@@ -11,6 +11,7 @@ from flask import Blueprint, Response, abort, g, redirect, request
 from autograder.gradebook.history import Subject, this_user
 from autograder.gradebook.records import Dates, Marks
 from autograder.gradebook.rubric import guidance, rubric
+from autograder.intake.people import squashed
 from autograder.report import decisions
 from autograder.report.markdown import render
 from autograder.report.pages import templates
@@ -120,6 +121,8 @@ def submissions() -> bytes:
     roll, marks, search = desk().roll, desk().marks, _filter().search
     finals = {roll.of_student[final.student.id].address: final for final in roll.finals(marks)}
     shown = [(handin, finals[address]) for address, handin in roll.handins.items() if handin.fits(search)]
+    if _shows_names():
+        shown.sort(key=lambda row: squashed(row[0].called(with_names=True)))
     return _page("submissions.html", shown=shown, search=search)
 
 
@@ -142,6 +145,10 @@ def submission(address: str) -> bytes:
 
 def problem_page(message: str) -> bytes:
     return templates(TEMPLATES).get_template("problem.html").render(message=message).encode()
+
+
+def _shows_names() -> bool:
+    return request.cookies.get("cpsy-names") == "shown"
 
 
 def _filter() -> Filter:
@@ -176,7 +183,7 @@ def _page(template: str, claim: tuple[str, str] | None = None, **values: Any) ->
         "book": desk().id,
         "seen": desk().seen,
         "user": this_user(),
-        "names": request.cookies.get("cpsy-names") == "shown",
+        "names": _shows_names(),
         "query": f"?{kept}" if kept else "",
         "State": State,
         "markdown": functools.partial(render, pictures=desk().book.picture),

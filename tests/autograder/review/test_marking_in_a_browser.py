@@ -248,6 +248,18 @@ def test_the_queue_takes_overrides_and_extensions(cpsy, graded, serve, browser):
     server.stop()
 
 
+def test_the_figures_nearest_the_question_show_and_the_others_unfold(cpsy, tmp_path, serve, browser):
+    outputs = [{"output_type": "display_data", "data": {"text/plain": f"figure {n}"}} for n in range(4)]
+    work = notebook(extra=[{"cell_type": "code", "source": "plot()", "outputs": outputs}])
+    cpsy.grade(folder_of(tmp_path / "class", {"ada.ipynb": work, "ben.ipynb": work}))
+    page = sit_down(browser, serve())
+    shown = page.locator(".figures pre:visible")
+    expect(shown).to_have_text(["figure 2", "figure 3"])
+    page.get_by_text("2 more").click()
+    move(page, "n")
+    expect(shown).to_have_text([f"figure {n}" for n in range(4)])
+
+
 def test_hostile_text_stays_text(cpsy, tmp_path, serve, browser):
     run = "window.ran=1"
     markup = f"<img src=x onerror='{run}'>"
