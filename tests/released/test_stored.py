@@ -60,6 +60,30 @@ def test_the_gradebook_opens_with_its_marks_dates_and_group(folder):
     assert grades(folder / "grades")["ghoe"]["total"] == "12"
 
 
+def test_the_old_files_stay_until_the_migration_succeeds_and_can_be_put_back(folder):
+    book, kept = folder / "grades/gradebook", folder / "grades/gradebook/format-1"
+
+    def files(root):
+        return {path.relative_to(root): path.read_bytes() for path in root.rglob("*.json")}
+
+    before = files(book)
+    (book / "marks.json").write_text('{"marks": {"ghoe": 3}}')
+    damaged = files(book)
+    done = cpsy("report", "grades", course="course", cwd=folder)
+    assert done.returncode == 1 and "is damaged" in done.stderr
+    assert files(book) == damaged and not (book / "gradebook.db").exists()
+
+    (book / "marks.json").write_bytes(before[Path("marks.json")])
+    run(folder, "mark", "grades", "ghoe", "question_2", 1)
+    assert files(kept) == before and json.loads((book / "run.json").read_bytes()) == {"format": 2}
+
+    (book / "gradebook.db").unlink()
+    for path in kept.iterdir():
+        path.replace(book / path.name)
+    run(folder, "report", "grades")
+    assert_whole(folder)
+
+
 def test_a_regrade_with_the_released_course_moves_nothing(folder):
     assert "moved" not in run(folder, "grade", "toy", "download.zip", "--out", "grades", "--fresh")
     assert_whole(folder)

@@ -5,9 +5,9 @@ import os
 import shutil
 import subprocess
 import sys
-import sysconfig
 from pathlib import Path
 
+import psutil
 import pytest
 
 from autograder.sandbox.readable import carved
@@ -16,6 +16,7 @@ linux = pytest.mark.skipif(sys.platform != "linux", reason="These layers are Lin
 HONEST = {"use scratch", "import"}
 FILES = {"read secret", "write outside", "change permissions"}
 ROOT = Path(__file__).parents[3]
+LIBRARIES = Path(psutil.__file__).parents[1]  # which need not be the environment's own
 
 
 @pytest.fixture
@@ -26,7 +27,7 @@ def attempts(tmp_path):
         environment = os.environ | {
             "CPSY_SANDBOX_WITHOUT": without,
             "TA_PASSWORD": "made up",
-            "PYTHONPATH": os.pathsep.join([str(ROOT), sysconfig.get_path("purelib")]),
+            "PYTHONPATH": os.pathsep.join([str(ROOT), str(LIBRARIES)]),
         }
         command = [python, "-m", "tests.autograder.sandbox.attempts", tmp_path]
         statement, succeeded = json.loads(subprocess.check_output(command, env=environment, cwd=tmp_path))
