@@ -26,6 +26,7 @@ def gradescope_files(assignment: Assignment) -> dict[str, bytes]:
         "seconds": settings.gradescope.minutes * 60,
         "due": settings.due.isoformat() if settings.due else None,
         "late": settings.late_policy,
+        "submissions_per_day": settings.gradescope.submissions_per_day,
         # Also in the key, but the fork server starts before that is read.
         "limits": vars(key.limits),
         "preload": key.preload,

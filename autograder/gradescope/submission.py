@@ -8,6 +8,7 @@ from typing import Any
 from autograder.grade.grader import Grader
 from autograder.grade.key import AnswerKey
 from autograder.gradebook.lateness import Lateness, Policy, on_gradescope
+from autograder.gradescope.daily_limit import DailyLimit, daily_limit
 from autograder.intake.choose import read_work
 from autograder.intake.written_answers import written_answers
 from autograder.report import results_json
@@ -18,6 +19,11 @@ from cpsy_check.reading.cells import Unreadable
 
 def results(key: AnswerKey, sandbox: Sandbox, root: Path, settings: dict[str, Any]) -> dict[str, Any]:
     """The content of results.json."""
+    path, flags = root / "submission_metadata.json", list[str]()
+    limit = _limit(settings, path, flags)
+    if limit and limit.is_reached:
+        print("Not graded: past the limit of submissions per day.")
+        return limit.standing_results(key.hidden_visibility)
     grader = Grader(key, sandbox)
     try:
         work = read_work([root / "submission"], key)
@@ -29,11 +35,23 @@ def results(key: AnswerKey, sandbox: Sandbox, root: Path, settings: dict[str, An
         ]
     except Unreadable as problem:
         result, questions, answers = grader.unreadable(str(problem)), [], {}
-    late = _lateness(settings, root / "submission_metadata.json", result.flags)
+    result.flags += flags
+    late = _lateness(settings, path, result.flags)
     print(f"Confinement: {sandbox.confinement}.", *result.concerns(), sep="\n")  # only staff see this
     document = results_json.results(result, key.hidden_visibility)
     document = add_lateness_and_answers(document, late, questions, answers, key.hidden_visibility)
-    return document | {"extra_data": {"needs_staff": bool(result.concerns())}}
+    document |= {"extra_data": {"needs_staff": bool(result.concerns())}}
+    return limit.with_count(document) if limit else document
+
+
+def _limit(settings: dict[str, Any], path: Path, flags: list[str]) -> DailyLimit | None:
+    if not (allowed := settings.get("submissions_per_day")):
+        return None
+    try:
+        return daily_limit(allowed, Policy(**settings["late"]), json.loads(path.read_bytes()))
+    except (OSError, ValueError, TypeError, AttributeError, KeyError) as error:
+        flags.append(f"The daily limit was not applied, because {path.name} could not be read: {error!r}")
+        return None
 
 
 def _lateness(settings: dict[str, Any], path: Path, flags: list[str]) -> Lateness:
