@@ -56,6 +56,7 @@ jobs:
         with: { python-version: "3.13", cache: pip }
       - name: Audit, bundle, and grade the reference and the starter through each bundle
         run: make bundles
+      # For staff: this holds every assignment's zip. Each zip in it holds nothing of later assignments.
       - uses: actions/upload-artifact@v7
         with: { name: student-zips, path: dist/*-student.zip, if-no-files-found: error }
       - uses: actions/upload-artifact@v7

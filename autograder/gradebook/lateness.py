@@ -1,6 +1,7 @@
 """The late policy. It needs only the standard library, because it also runs on Gradescope."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -49,6 +50,12 @@ def lateness(policy: Policy, due: datetime | None, submitted: datetime | None) -
         f"Submitted {submitted.astimezone(due.tzinfo):%Y-%m-%d %H:%M}, due {due:%Y-%m-%d %H:%M %z}. "
         f"That counts as {days} day{'s' if days > 1 else ''} late{cost}.",
     )
+
+
+def due_order(due: datetime | None, name: str) -> tuple[float, str]:
+    """Sorts assignments by due date, those without one last, and then by name, with hw2 before hw10."""
+    padded = re.sub(r"\d+", lambda digits: digits[0].zfill(12), name)
+    return due.timestamp() if due else math.inf, padded
 
 
 def on_gradescope(policy: Policy, due: datetime | None, metadata: Mapping[str, Any]) -> Lateness:

@@ -55,7 +55,7 @@ def stale(assignment: Assignment) -> list[str]:
 def student_files(assignment: Assignment) -> dict[str, bytes]:
     """The content of the student zip, whether or not the assignment has been released."""
     notebook, checks = _files(assignment)
-    wheel_name, wheel = student_wheel(assignment.course, {assignment.name: checks.content})
+    wheel_name, wheel = student_wheel(assignment.course, {assignment.name: checks.content}, assignment)
     readme = README.format(title=assignment.master.title, notebook=notebook.name, wheel=wheel_name)
     return {notebook.name: notebook.content, wheel_name: wheel, "README.txt": readme.encode()}
 

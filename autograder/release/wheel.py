@@ -1,5 +1,6 @@
 """The students' package: their half of the engine, the course's library and the public checks."""
 
+import re
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,8 +8,9 @@ from pathlib import Path
 from wheel.wheelfile import WheelFile
 
 import cpsy_check
-from autograder.course.model import Course
+from autograder.course.model import Assignment, Course
 from autograder.course.sources import files_in
+from autograder.release.stages import earlier, withheld_code
 from autograder.release.zips import undated_entry
 from cpsy_check.notebook.public import FILE_NAME, path_in_wheel
 
@@ -22,21 +24,31 @@ class _ReproducibleWheel(WheelFile):
         super().writestr(undated_entry(name), data)
 
 
-def student_wheel(course: Course, fresh: Mapping[str, bytes] | None = None) -> tuple[str, bytes]:
-    """The file's name and content. `fresh` holds public checks, by assignment, to replace released ones."""
+def student_wheel(
+    course: Course, fresh: Mapping[str, bytes] | None = None, up_to: Assignment | None = None
+) -> tuple[str, bytes]:
+    """The file's name and content. `fresh` holds public checks, by assignment, to replace released ones.
+
+    It holds nothing of the assignments that come after `up_to`.
+    """
     package = course.settings.package
-    released = {name: assignment.released / FILE_NAME for name, assignment in course.assignments.items()}
+    shown = [*earlier(up_to), up_to] if up_to else course.assignments.values()
+    released = {assignment.name: assignment.released / FILE_NAME for assignment in shown}
     checks = {name: path.read_bytes() for name, path in released.items() if path.is_file()}
     checks.update(fresh or {})
-    files = {f"{package.home}/__init__.py": b""} | shipped_code(course)
+    withheld = withheld_code(up_to) if up_to else set()
+    files = {f"{package.home}/__init__.py": b""}
+    files |= {name: data for name, data in shipped_code(course).items() if name not in withheld}
     files |= {path_in_wheel(name, package.home): data for name, data in checks.items()}
     stem = f"{package.name}-{package.version}"
+    # A build tag keeps it apart from an earlier zip's wheel in one folder. A published wheel keeps its one name.
+    build = _build_tag(up_to.name) if up_to and len(released) > 1 and not course.settings.package_url else ""
     about = {
         f"{stem}.dist-info/METADATA": _metadata(course).encode(),
-        f"{stem}.dist-info/WHEEL": WHEEL.encode(),
+        f"{stem}.dist-info/WHEEL": (WHEEL + (f"Build: {build}\n" if build else "")).encode(),
     }
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, f"{stem}-py3-none-any.whl")
+        path = Path(folder, "-".join(filter(None, [stem, build, "py3-none-any.whl"])))
         with _ReproducibleWheel(path, "w") as wheel:
             for name, data in [*sorted(files.items()), *about.items()]:
                 wheel.writestr(name, data)
@@ -49,6 +61,10 @@ def shipped_code(course: Course) -> dict[str, bytes]:
     paths = {path.relative_to(engine.parent).as_posix(): path for path in files_in(engine)}
     paths |= course.library.files() if course.library else {}
     return {name: path.read_bytes() for name, path in paths.items()}
+
+
+def _build_tag(assignment: str) -> str:
+    return "0_for_" + re.sub(r"\W", "_", assignment, flags=re.ASCII)  # it must start with a digit
 
 
 def _metadata(course: Course) -> str:

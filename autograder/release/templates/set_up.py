@@ -30,10 +30,17 @@ def _set_up(
         return data if zipfile.is_zipfile(io.BytesIO(data)) and suits(zipfile.Path(io.BytesIO(data))) else b""
 
     def beside_notebook() -> bytes:
-        # Files from our zips all have one date, so the version in the name settles a tie.
+        # Files from our zips all have one date, so the name settles a tie: this assignment's, then the version.
         wheels = sorted(Path().glob(f"{name}-*.whl"), reverse=True)
-        newest_first = sorted(wheels, key=os.path.getmtime, reverse=True)
-        return next(filter(None, (usable(path.read_bytes()) for path in newest_first)), b"")
+        wheels.sort(key=lambda path: (path.stat().st_mtime, f"_for_{assignment}-" in path.name), reverse=True)
+        return next(filter(None, (usable(path.read_bytes()) for path in wheels)), b"")
+
+    def of_later_assignments(home: Path, files: list[str]) -> dict[Path, bytes]:
+        """What a later package has installed beyond these files. Its notebooks still need that."""
+        paths = {path for path in (home / inner).rglob("*") if path.is_file() and path.suffix != ".pyc"}
+        more = paths - {home / file for file in files}
+        is_later = any(path.name == "public_checks.json" for path in more)
+        return {path: path.read_bytes() for path in more if is_later}
 
     def pip_install(*arguments: str | Path) -> str:
         """Gives pip's complaint, if it fails."""
@@ -71,6 +78,7 @@ def _set_up(
         if home and all((home / f).is_file() and (home / f).read_bytes() == wheel.read(f) for f in files):
             return
         print("Installing the course's package. The first time, this can take a few minutes.", flush=True)
+        kept = of_later_assignments(home, files) if home else {}
         with tempfile.TemporaryDirectory() as folder:
             # pip refuses a name that a browser has changed, such as "... (1).whl".
             path = Path(folder, wheel.namelist()[-1].replace(".dist-info/RECORD", "-py3-none-any.whl"))
@@ -78,6 +86,9 @@ def _set_up(
             problem = "" if installs_on_colab(path) else pip_install(path)
             if home and not problem:
                 problem = pip_install("--force-reinstall", "--no-deps", path)
+        for path in (path for path in kept if not path.exists()):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(kept[path])
         if problem:
             raise SetUpStopped(f"{why_not(wheel)}\n\n{problem}")
         for module in [module for module in sys.modules if module.split(".")[0] in ("cpsy_check", inner)]:

@@ -3,7 +3,6 @@
 import os
 import shutil
 import subprocess
-import sysconfig
 import venv
 import zipfile
 from pathlib import Path
@@ -14,8 +13,9 @@ import pytest
 
 from autograder.course.model import Course
 from autograder.release.starter import solved, starter, to_bytes
-from autograder.release.student import student_files
+from autograder.release.student import release, student_files
 from autograder.release.wheel import student_wheel
+from tests.autograder.release.test_stages import staged_course
 from tests.toy import write_files
 
 RELEASED = Path(__file__).parents[2] / "released/7270922"
@@ -31,7 +31,7 @@ class Laptop:
         (self.packages,) = root.glob("venv/lib/*/site-packages")
         libraries = root / "libraries"
         libraries.mkdir()
-        for path in Path(sysconfig.get_path("purelib")).iterdir():
+        for path in Path(nbformat.__file__).parents[1].iterdir():
             if not path.name.startswith(("cpsy", "autograder", "nbgrader", "otter")):
                 (libraries / path.name).symlink_to(path)
         (self.packages / "libraries.pth").write_text(str(libraries))
@@ -169,4 +169,39 @@ def test_a_released_starter_installs_todays_package(laptop, tmp_path):
     (laptop.folder / name).write_bytes(data)
     cells = nbformat.read(RELEASED / "begun.ipynb", 4).cells
     code = [cell.source for cell in cells if cell.cell_type == "code"]
+    assert "passes 1 of 1" in laptop.script("\n".join([*code[:3], "print(grader.check('centre'))"]))
+
+
+@pytest.mark.notebook
+@pytest.mark.parametrize("order", [("hw2", "hw10"), ("hw10", "hw2")])
+def test_two_stages_work_side_by_side_in_either_order(laptop, tmp_path, order):
+    """The library is changed between the two zips, so each notebook's own wheel has to be installed."""
+    root, wheels = staged_course(tmp_path / "course"), {}
+    for name in ("hw2", "hw10"):
+        (root / "tools/shared.py").write_text(f"MADE_FOR = {name!r}")
+        release(Course(root).assignment(name))
+        wheels[name] = wheel_of(Course(root).assignment(name))
+
+    def run(name):
+        after = f"from tools import shared, for_{name}; print(shared.MADE_FOR)"
+        return laptop.run(Course(root).assignment(name), after=after)
+
+    for name in order:
+        path = write_files(laptop.folder, dict([wheels[name]])) / wheels[name][0]
+        os.utime(path, (0, 0))  # as from a zip
+        assert run(name).endswith(f"Ready for {name}.\n{name}\n")
+    assert run(order[0]).endswith(f"Ready for {order[0]}.\n{order[0]}\n")
+    for path in laptop.folder.glob("*.whl"):
+        path.unlink()
+    for name in order:
+        assert run(name) == f"Ready for {name}.\n{order[0]}\n"
+
+
+@pytest.mark.notebook
+def test_a_released_starter_works_with_a_later_package_alone(laptop, tmp_path):
+    root = shutil.copytree(RELEASED / "course", tmp_path / "course")
+    (root / "solutions/toy/assignment.toml").write_text("due = 2020-01-01T12:00:00Z")
+    (later,) = [each for each in Course(root).assignments.values() if each.name != "toy"]
+    write_files(laptop.folder, dict([wheel_of(later)]))
+    code = [c.source for c in nbformat.read(RELEASED / "begun.ipynb", 4).cells if c.cell_type == "code"]
     assert "passes 1 of 1" in laptop.script("\n".join([*code[:3], "print(grader.check('centre'))"]))

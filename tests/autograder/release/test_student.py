@@ -159,7 +159,7 @@ def test_the_zip_of_an_unreleased_assignment_is_complete_and_reproducible(releas
     wheel_name = student_wheel(released.course)[0]
     assert set(files) == {"other.ipynb", wheel_name, "README.txt"}
     names = zipfile.ZipFile(io.BytesIO(files[wheel_name])).namelist()
-    assert {CHECKS_IN_WHEEL, CHECKS_IN_WHEEL.replace("toy", "other")} < set(names)
+    assert [name for name in names if "_assignments" in name] == [CHECKS_IN_WHEEL.replace("toy", "other")]
     assert not other.released.exists()
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "1000000000")  # the clock that the wheel library reads
     assert student_files(other) == files
