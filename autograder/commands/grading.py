@@ -24,6 +24,10 @@ class Layout(StrEnum):
     STUDENT = "student"
     CLASS = "class"
     CANVAS = "canvas"
+    MOODLE = "moodle"
+    BLACKBOARD = "blackboard"
+    BRIGHTSPACE = "brightspace"
+    GITHUB = "github"
 
 
 @app.command()
@@ -46,7 +50,7 @@ def grade(
     assignment: str,
     paths: Annotated[
         list[Path],
-        typer.Argument(metavar="PATH", help="Notebooks, folders, or a zip from Canvas or Gradescope."),
+        typer.Argument(metavar="PATH", help="Notebooks, folders, or the download from an LMS or Gradescope."),
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="For the grades, the report and the feedback.")],
     jobs: Jobs = None,
@@ -54,13 +58,16 @@ def grade(
         float | None, typer.Option(metavar="SECONDS", help="Replaces each exercise's time limit.")
     ] = None,
     roster: Annotated[
-        list[Path] | None, typer.Option(metavar="CSV", help="From Canvas or Gradescope. Can be repeated.")
+        list[Path] | None, typer.Option(metavar="CSV", help="The LMS's list of students. Can be repeated.")
     ] = None,
     extensions: Annotated[
         Path | None, typer.Option(metavar="CSV", help="Columns: student, and due or days.")
     ] = None,
     canvas_column: Annotated[
-        str, typer.Option(metavar="TITLE", help="The assignment's title in Canvas.")
+        str,
+        typer.Option(
+            "--column", "--canvas-column", metavar="TITLE", help="The assignment's title in the LMS."
+        ),
     ] = "",
     layout: Annotated[
         Layout | None, typer.Option("--as", help="What each PATH is. Told by its content if not given.")
@@ -173,7 +180,8 @@ def extend(
 def report(
     out: Graded,
     unmarked_as_zero: Annotated[
-        bool, typer.Option("--unmarked-as-zero", help="Put students with unmarked answers in canvas.csv too.")
+        bool,
+        typer.Option("--unmarked-as-zero", help="Put students with unmarked answers in the LMS's file too."),
     ] = False,
 ) -> None:
     """Write the grades and pages again, with the latest marks. Grades nothing."""

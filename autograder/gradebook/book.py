@@ -23,9 +23,10 @@ from autograder.gradebook.records import Outline as Outline
 from autograder.gradebook.records import Published as Published
 from autograder.gradebook.records import Source as Source
 from autograder.gradebook.records import digest as digest
+from autograder.intake.lms import GRADE_FILES
 
 WAIT = 10  # seconds, for another TA's command
-OUTPUTS = ("grades.csv", "report.html", "canvas.csv", "feedback.zip", "students", "formgrader")
+OUTPUTS = ("grades.csv", "report.html", *GRADE_FILES, "feedback.zip", "students", "formgrader")
 Kind = TypeVar("Kind")
 _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 

@@ -1,17 +1,26 @@
-"""Canvas's "Download Submissions": flat files called <name>_[LATE_]<user id>_<attachment id>_<file name>."""
+"""Canvas's "Download Submissions", and the folder of `cpsy canvas pull`.
+
+The first has flat files called <name>_[LATE_]<user id>_<attachment id>_<file name>.
+"""
 
 import re
 import unicodedata
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from pydantic import TypeAdapter
+
+from autograder.errors import StaffError
+from autograder.intake.layout import Folder, Reading
 from autograder.intake.people import Student, Submission
-from autograder.intake.tree import Node
+from autograder.intake.pulled import FILES, RECORD, Pulled
+from autograder.intake.tree import Node, text_of
 
 AFTER_NAME = re.compile(r"_(?P<late>LATE_)?(?P<id>\d+)_(?:(?P<attachment>\d+)_|(?=(?:text|link)\.html$))")
 ANONYMOUS = re.compile(r"(?P<late>LATE_)?anon_(?P<id>[A-Za-z0-9]+)_(?:(?P<attachment>\d+)_|(?=\w+\.html$))")
 QUIZ = re.compile(r"(?P<name>.*?)(?P<id>\d+)_question_\d+_(?P<attachment>\d+)_")
 RESUBMITTED = re.compile(r"-(\d+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.py$)")
+PULL_AGAIN = "Run `cpsy canvas pull` again."
 
 
 @dataclass(frozen=True)
@@ -85,3 +94,40 @@ def from_canvas(nodes: Sequence[Node], known_ids: Collection[str]) -> tuple[list
             doubt = f"It is unclear which number in {node.name} is the Canvas ID. Give --roster."
             submission.flags.append(doubt)
     return list(submissions.values()), others
+
+
+def fits(folder: Folder) -> bool:
+    return is_canvas(folder.nodes)
+
+
+def read(folder: Folder) -> Reading:
+    return Reading(*from_canvas(folder.nodes, folder.canvas_ids))
+
+
+def is_pulled(folder: Folder) -> bool:
+    return bool(folder.child(RECORD))
+
+
+def read_record(node: Node) -> Pulled:
+    try:
+        return TypeAdapter(Pulled).validate_json(text_of(node))
+    except ValueError:
+        raise StaffError(f"{RECORD} is damaged. Run `cpsy canvas pull` into a new folder.") from None
+
+
+def from_pull(folder: Folder) -> Reading:
+    record, files = folder.child(RECORD), folder.child(FILES)
+    if not record or not (pulled := read_record(record)).is_whole:
+        raise StaffError(f"The pull into {folder.name} did not finish. {PULL_AGAIN}")
+    work = {node.name: node for node in files.children()} if files else {}
+    submissions: dict[str, Submission] = {}
+    for each in pulled.enrolled:
+        if each.folder and not each.problem:
+            if each.folder not in work:
+                raise StaffError(f"{FILES}/{each.folder} is gone from {folder.name}. {PULL_AGAIN}")
+            own = Submission([], [(work[each.folder], each.folder)], each.submitted)
+            submissions.setdefault(each.folder, own).students.append(replace(each.student))
+    lacking = ", ".join(each.student.id for each in pulled.enrolled if each.problem)
+    note = f"Not graded, as their work could not be fetched: {lacking}. {PULL_AGAIN}" if lacking else ""
+    others = [node for node in folder.nodes if node.name not in (RECORD, FILES)]
+    return Reading(list(submissions.values()), others, note, pulled=pulled)

@@ -50,6 +50,7 @@ def _keys(student: Student) -> list[Key]:
         ("sid", student.sid),
         ("login", student.email),
         ("login", student.login),
+        ("lms", student.lms_id),
     ]
     return [(kind, plain_identifier(value)) for kind, value in pairs if value]
 

@@ -1,22 +1,37 @@
-"""The class list, from Canvas or Gradescope, and its match with the submissions."""
+"""The class list, as an LMS exports it, and its match with the submissions."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from autograder.errors import StaffError
+from autograder.intake.lms import TABLE, Lms
 from autograder.intake.people import Student, Submission, plain_identifier, spellings, squashed
+from autograder.intake.pulled import Pulled
 from autograder.intake.sheets import Row, read_rows
 
 IDENTIFIERS = ("canvas_id", "sid", "email", "login")  # the surest first
-NAME = ("Student", "Name", "Full Name")
-SID = ("SIS User ID", "SID", "Student ID", "user_id")
-EMAIL = ("Email", "Email Address")
-LOGIN = ("SIS Login ID", "login_id", "Login", "Username")
-HEADINGS = ("ID", "canvas_user_id", *NAME, *SID, *EMAIL, *LOGIN)
-CANVAS_COLUMN = re.compile(r"(.+)\s\(\d+\)")
+HEADINGS = {  # in any roster
+    "canvas_id": ["canvas_user_id"],
+    "name": ["Student", "Name", "Full Name"],
+    "sid": ["SIS User ID", "SID", "Student ID", "user_id", "OrgDefinedId", "ID number"],
+    "email": ["Email", "Email Address"],
+    "login": ["SIS Login ID", "login_id", "Login", "Username"],
+    "lms_id": ["LMS ID"],
+}
+KNOWN = [
+    "ID",
+    *dict.fromkeys(
+        heading
+        for headings in (HEADINGS, *(lms.headings for lms in TABLE.values()))
+        for kind in HEADINGS
+        for heading in headings.get(kind, [])
+    ),
+]
+NOBODY = ("student, test", "test student", "points possible")
+EXCUSALS = ("ex", "excused", "exempt")
 STAFF = re.compile(
     r"ta|taenrollment|teach.*|instructor|reader|grader|designer.*|observer.*|course admin.*", re.I
 )
@@ -25,30 +40,64 @@ STAFF = re.compile(
 @dataclass
 class Roster:
     people: list[Student] = field(default_factory=list)
-    columns: dict[str, str] = field(default_factory=dict)  # Canvas's assignments, and their points
-    excused: dict[str, list[str]] = field(default_factory=dict)  # by those columns: Canvas IDs, or else SIDs
+    columns: dict[str, str] = field(default_factory=dict)  # the LMS's assignments, and their points
+    excused: dict[str, list[str]] = field(default_factory=dict)  # by those columns: each one's surest ID
     staff: list[str] = field(default_factory=list)  # ids of those who hand nothing in
+    lms: str = "canvas"  # where the grades go, by its name in the table
+    times: dict[str, str] = field(default_factory=dict)  # of submission, by `lms_id` and by group
+    pulled: Pulled | None = None
+
+    def title_of(self, heading: str) -> str:
+        """Empty if the LMS would not head an assignment so."""
+        match = re.fullmatch(TABLE[self.lms].column, heading)
+        return (match["title"] or "") if match else ""
+
+    def columns_called(self, titles: Iterable[str]) -> list[str]:
+        names = set(map(squashed, titles)) - {""}
+        return [each for each in self.columns if names & {squashed(each), squashed(self.title_of(each))}]
+
+    def excuses(self, student: Student, column: str) -> bool:
+        own = {student.canvas_id or student.sid, student.email, student.login} - {""}
+        return not set(map(plain_identifier, own)).isdisjoint(
+            map(plain_identifier, self.excused.get(column, []))
+        )
+
+    def take_in(self, pulled: Pulled) -> None:
+        """Canvas's own list replaces that of an earlier pull, and other rosters add to it."""
+        before = {each.student.canvas_id for each in self.pulled.enrolled} if self.pulled else set()
+        earlier, self.people = self.people, [replace(each.student) for each in pulled.enrolled]
+        index = _Index(self.people)
+        for person in earlier:
+            if len(known := index.find(person)) == 1:
+                known[0].fill_in(replace(person, group=""))
+            elif person.canvas_id not in before:
+                self.people.append(person)
+        self.lms, self.pulled = "canvas", pulled
+        self.columns[pulled.column] = "" if pulled.points is None else f"{pulled.points:g}"
+        self.excused[pulled.column] = [each.student.canvas_id for each in pulled.enrolled if each.excused]
 
 
 def read_roster(paths: Sequence[Path]) -> Roster:
-    """Rows that share an identifier are one person, so Canvas's list of groups can add to its gradebook."""
-    roster = Roster()
-    for path in paths:
+    """Rows that share an identifier are one person, so a list of groups can add to a gradebook's export."""
+    files = [(path, rows := read_rows(path, KNOWN), _whose(rows[0])) for path in paths]
+    files.sort(key=lambda file: "free_text" in TABLE[file[2]].headings if file[2] else False)
+    roster = Roster(lms=next((name for _, _, name in files if name and TABLE[name].grade_files), "canvas"))
+    for path, rows, name in files:
+        lms = TABLE.get(name)
         earlier, listed = _Index(roster.people), list[Student]()
-        for row in read_rows(path, HEADINGS):
-            person = _person(row)
-            if person.name.casefold() == "points possible":
-                titles = filter(CANVAS_COLUMN.fullmatch, row.cells)
-                roster.columns |= {title: row.cells[title] for title in titles}
-            elif person.id and person.name not in ("Student, Test", "Test Student"):
+        for row in rows:
+            person = _person(row, lms)
+            _note_columns(roster, row, person)
+            if person.id and person.name.casefold() not in NOBODY:
                 listed.append(person)
                 roster.staff += [person.id] if STAFF.fullmatch(row.get("Role")) else []
-                for title in filter(CANVAS_COLUMN.fullmatch, row.cells):
-                    roster.columns.setdefault(title, "")
-                    if row.cells[title].upper() == "EX":
-                        roster.excused.setdefault(title, []).append(person.canvas_id or person.sid)
+                if (time := row.get(*_headings(lms, "time"))).strip("-"):
+                    roster.times |= dict.fromkeys(filter(None, [person.lms_id, person.group]), time)
         for person in _without_repeats(listed):
-            if len(known := earlier.find(person)) == 1:
+            known = earlier.find(person)
+            if not known and _headings(lms, "free_text"):
+                known = earlier.find(Student(person.id)) or earlier.find(Student(person.id.partition("@")[0]))
+            if len(known) == 1:
                 known[0].fill_in(person)
             else:
                 roster.people.append(person)
@@ -57,27 +106,55 @@ def read_roster(paths: Sequence[Path]) -> Roster:
     return roster
 
 
+def _whose(row: Row) -> str:
+    """The LMS's name in the table, or nothing for a list that could be anyone's."""
+    for name, lms in TABLE.items():
+        if any(all(map(row.has, sign)) for sign in lms.signs):
+            return name
+    return ""
+
+
+def _headings(lms: Lms | None, kind: str) -> list[str]:
+    return [*HEADINGS.get(kind, []), *(lms.headings.get(kind, []) if lms else [])]
+
+
+def _note_columns(roster: Roster, row: Row, person: Student) -> None:
+    lms = TABLE[roster.lms]
+    for heading, cell in row.cells.items():
+        if not (match := re.fullmatch(lms.column, heading)):
+            continue
+        points = match.groupdict().get("points") or row.get(*_headings(lms, "points"))
+        if person.name.casefold() == "points possible":
+            points = cell
+        roster.columns[heading] = points or roster.columns.get(heading, "")
+        if cell.casefold() in EXCUSALS:
+            surest = person.canvas_id or person.sid or person.email or person.login
+            roster.excused.setdefault(heading, []).append(surest)
+
+
 def _without_repeats(people: Sequence[Student]) -> list[Student]:
     """Someone in two sections may have a row for each."""
-    return list({(person.name, *_keys(person)): person for person in people}.values())
+    return list({(person.name, person.lms_id, *_keys(person)): person for person in people}.values())
 
 
-def _person(row: Row) -> Student:
-    parts = [row.get("Last Name"), row.get("First Name")]
-    name = row.get(*NAME) or ", ".join(filter(None, parts))
-    headings = {heading.casefold() for heading in row.cells}
-    is_canvas = "section" in headings and bool({"student", "lastname"} & headings)
+def _person(row: Row, lms: Lms | None) -> Student:
+    parts = [row.get("Last Name", "Surname"), row.get("First Name")]
+    is_canvas = "ID" in _headings(lms, "canvas_id")
     person = Student(
         "",
-        name,
-        sid=row.identifier(*SID, *([] if is_canvas else ["ID"])),
-        email=row.get(*EMAIL),
-        login=row.identifier(*LOGIN),
-        canvas_id=row.identifier("canvas_user_id", *(["ID"] if is_canvas else [])),
+        row.get(*_headings(lms, "name")) or ", ".join(filter(None, parts)),
+        sid=row.identifier(*_headings(lms, "sid"), *([] if is_canvas else ["ID"])),
+        email=row.get(*_headings(lms, "email")),
+        login=row.identifier(*_headings(lms, "login")),
+        canvas_id=row.identifier(*_headings(lms, "canvas_id")),
         section=row.get("Section", "Sections"),
         group=row.get("Group", "group_name"),
+        lms_id=row.identifier(*_headings(lms, "lms_id")).rpartition(" ")[2],  # Participant 88101
     )
-    return replace(person, id=person.email or person.login or person.sid or person.canvas_id)
+    if text := row.identifier(*_headings(lms, "free_text")):
+        kind = "email" if "@" in text else "sid" if text.isdigit() else "name" if " " in text else "login"
+        return replace(person, **{"id": text, kind: text})
+    return replace(person, id=person.email or person.login or person.sid or person.canvas_id or person.lms_id)
 
 
 class _Index:
@@ -85,12 +162,18 @@ class _Index:
         self._people: dict[tuple[str, str], list[Student]] = defaultdict(list)
         for person in people:
             keys = {*_keys(person), *(("any", alias) for alias in person.aliases())}
+            keys |= {("lms_id", plain_identifier(person.lms_id))} if person.lms_id else set()
             for key in keys | {("name", name) for name in spellings(person.name)}:
                 self._people[key].append(person)
         self._kinds = {kind for kind, _ in self._people}
 
     def find(self, student: Student) -> list[Student]:
         """By the identifiers that both sides have. A bare file name may be any of them, or a name."""
+        if own := self._people.get(("lms_id", plain_identifier(student.lms_id))):
+            return own
+        return [each for each in self._alike(student) if not (student.lms_id and each.lms_id)]
+
+    def _alike(self, student: Student) -> list[Student]:
         if shared := [key for key in _keys(student) if key[0] in self._kinds]:
             return min(filter(None, map(self._people.get, shared)), key=len, default=[])
         by_name = self._people.get(("name", squashed(student.name or student.id)), [])
@@ -108,6 +191,12 @@ def match(roster: Roster, submissions: Sequence[Submission]) -> tuple[list[Stude
     index, unknown = _Index(roster.people), []
     matched: list[tuple[Student, Student, Submission]] = []
     for submission in submissions if roster.people else []:
+        if members := _members(roster, submission):
+            submission.students = [Student(member.id) for member in members]
+            matched += [
+                (student, member, submission) for student, member in zip(submission.students, members)
+            ]
+            continue
         for student in list(submission.students):
             if len(found := index.find(student)) == 1:
                 matched += [(student, found[0], submission), *_group(roster, student, found[0], submission)]
@@ -135,6 +224,15 @@ def without_work(roster: Roster, submissions: Sequence[Submission]) -> list[Stud
     found = [index.find(student) for each in submissions for student in each.students]
     present = {id(people[0]) for people in found if len(people) == 1}
     return [each for each in roster.people if id(each) not in present and each.id not in roster.staff]
+
+
+def _members(roster: Roster, submission: Submission) -> list[Student]:
+    """Of the group that a download names in place of a student. Its number may be some student's too."""
+    first = submission.students[0]
+    if first.canvas_id or first.sid or not (first.lms_id or first.login or first.group):
+        return []
+    name = squashed(first.group or first.name or first.id)
+    return [person for person in roster.people if person.group and squashed(person.group) == name]
 
 
 def _group(

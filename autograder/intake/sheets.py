@@ -1,4 +1,4 @@
-"""Read a CSV file as Canvas, Gradescope or a spreadsheet program saves it."""
+"""Read a CSV file as an LMS or a spreadsheet program saves it."""
 
 import csv
 import io
@@ -10,6 +10,7 @@ from pathlib import Path
 from autograder.errors import StaffError
 
 RESAVE = 'Save it as "CSV UTF-8".'
+BLACKBOARD = 'If it is from Blackboard, you can download it with the delimiter "Comma" instead.'
 MOVE = "Delete it, or move it below them if it is a student's."
 
 
@@ -23,8 +24,11 @@ class Row:
         cells = {_plain(heading): cell for heading, cell in self.cells.items()}
         return next(filter(None, (cells.get(_plain(heading)) for heading in headings)), "")
 
+    def has(self, pattern: str) -> bool:
+        return any(re.fullmatch(pattern, heading, re.I) for heading in self.cells)
+
     def identifier(self, *headings: str) -> str:
-        text = self.get(*headings)
+        text = self.get(*headings).removeprefix("#")  # as Brightspace writes them
         if re.fullmatch(r"\d([.,]\d+)?E\+\d+", text):
             raise StaffError(
                 f"{self.place}: a spreadsheet program has shortened an ID to {text}. "
@@ -71,7 +75,7 @@ def _text(path: Path) -> str:
     try:
         return re.sub(r"\Asep=.", "", data.decode("utf-8-sig"))
     except UnicodeDecodeError:
-        raise StaffError(f"{path} is not UTF-8 text. {RESAVE}") from None
+        raise StaffError(f"{path} is not UTF-8 text. {RESAVE} {BLACKBOARD}") from None
 
 
 def _plain(heading: str) -> str:

@@ -7,14 +7,18 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from datetime import tzinfo
 from itertools import islice
 from pathlib import Path
 
 from autograder.errors import StaffError
-from autograder.intake import canvas, scripts, timed_downloads
+from autograder.intake import scripts
 from autograder.intake.files import ZIP_ERRORS
+from autograder.intake.layout import Folder, Reading
+from autograder.intake.lms import TABLE, Lms
 from autograder.intake.people import Student, Submission
-from autograder.intake.tree import InZip, Node, OnDisk, child, shown, stem, zip_tree
+from autograder.intake.roster import Roster
+from autograder.intake.tree import InZip, Node, OnDisk, shown, stem, zip_tree
 
 COPY = re.compile(r"^copy of |( ?\(\d+\)|[-_ ](copy ?\d*|checkpoint|starter|old|final|backup))+$")
 MAX_OWN_NOTEBOOKS = 3  # a zip with more is a class's, whatever they are called
@@ -29,9 +33,12 @@ class Finder:
     canvas_ids: Collection[str] = ()
     ignored: Collection[Path] = ()  # the TA's own files among the submissions
     notes: list[str] = field(default_factory=list)  # how each path was read
+    roster: Roster = field(default_factory=Roster)
+    zone: tzinfo | None = None  # the course's
+    readings: list[tuple[Lms, Reading]] = field(default_factory=list)  # of the LMSs' downloads
 
     def find(self, paths: Sequence[Path], layout: str = "") -> list[Submission]:
-        """`layout` is "student", "class" or "canvas", or empty to tell by content."""
+        """`layout` is "student", "class" or a name in the table of LMSs, or empty to tell by content."""
         submissions: list[Submission] = []
         loose: dict[Path, list[Node]] = defaultdict(list)
         for path in dict.fromkeys(paths):
@@ -49,8 +56,8 @@ class Finder:
                 submissions += self._class(tree, layout)
             else:
                 loose[path.parent].append(node)
-        for nodes in loose.values():
-            submissions += self._flat(nodes, layout)
+        for parent, nodes in loose.items():
+            submissions += self._flat(self._folder(shown(parent.resolve().name), nodes), layout)
         _refuse_repeats(submissions)
         if not submissions:
             raise StaffError(f"There are no submissions in {', '.join(shown(str(path)) for path in paths)}.")
@@ -67,9 +74,9 @@ class Finder:
                 if layout:
                     raise StaffError(f"{file.name} is damaged or cut short. Download it again.") from None
                 return None
-            while len(nodes := tree.children()) == 1 and nodes[0].is_folder and not self._is_export(tree):
+            while len(nodes := tree.children()) == 1 and nodes[0].is_folder and not self._lms(tree):
                 tree = nodes[0]
-            if layout or self._is_export(tree) or canvas.is_canvas(nodes) or self._are_several(nodes):
+            if layout or self._lms(tree) or self._are_several(nodes):
                 self.zips.push(opened.pop_all())
                 return tree
         if len(nodes) > 1:
@@ -85,29 +92,29 @@ class Finder:
         generic = re.compile(rf"{re.escape(self.assignment.lower())}|^(untitled\d*|starter)$")
         return len(names) > MAX_OWN_NOTEBOOKS or sum(not generic.search(name) for name in names) > 1
 
-    def _is_export(self, folder: Node) -> bool:
-        trees = filter(None, [folder, child(folder, "submitted")])
-        is_gradescope = bool(child(folder, timed_downloads.METADATA))
-        return is_gradescope or any(timed_downloads.is_nbgrader(tree, self.assignment) for tree in trees)
+    def _folder(self, name: str, nodes: Sequence[Node]) -> Folder:
+        known = (self.canvas_ids, self.roster.people, self.roster.times, self.zone)
+        return Folder(name, nodes, self.assignment, self.exercises, *known)
 
-    def _class(self, folder: Node, layout: str) -> list[Submission]:
-        nodes = [node for node in folder.children() if not self._is_ignored(node)]
-        for node in nodes:
-            is_export = len(nodes) == 1 and child(node, timed_downloads.METADATA)
-            if is_export or (node.name == "submitted" and timed_downloads.is_nbgrader(node, self.assignment)):
-                return self._class(node, layout)
-        if metadata := child(folder, timed_downloads.METADATA):
-            self.notes.append(f"Read {folder.name} as Gradescope's export.")
-            return timed_downloads.from_gradescope(nodes, metadata)
-        if timed_downloads.is_nbgrader(folder, self.assignment):
-            submissions, others = timed_downloads.from_nbgrader(nodes, self.assignment)
-            names = ", ".join(node.name for node in others)
-            without = f" Without this assignment: {names}." if others else ""
-            self.notes.append(f"Read {folder.name} as nbgrader's tree.{without}")
-            return submissions
-        if isinstance(folder, InZip) and not layout and not canvas.is_canvas(nodes):
-            self.notes.append(f"Read {folder.name} as a class. If it is one student's, give --as student.")
-        return self._flat(nodes, layout)
+    def _lms(self, node: Node, layout: str = "") -> Lms | None:
+        return _whose(self._folder(node.name, node.children()), layout)
+
+    def _class(self, node: Node, layout: str) -> list[Submission]:
+        nodes = [each for each in node.children() if not self._is_ignored(each)]
+        folder = self._folder(node.name, nodes)
+        if not _whose(folder, "" if layout in TABLE else layout):
+            if len(nodes) == 1 and self._holds_a_download(nodes[0], layout):
+                return self._class(nodes[0], layout)
+            if isinstance(node, InZip) and not layout:
+                self.notes.append(f"Read {node.name} as a class. If it is one student's, give --as student.")
+        return self._flat(folder, layout)
+
+    def _holds_a_download(self, node: Node, layout: str) -> bool:
+        """As unpacking leaves it. By a guess alone, it could also be the folder of a class's only student."""
+        if not node.is_folder or not (lms := self._lms(node, layout)):
+            return False
+        folder = self._folder(node.name, node.children())
+        return not lms.layout.is_guess or len(lms.layout.read(folder).submissions) > 1
 
     def _is_ignored(self, node: Node) -> bool:
         if not isinstance(node, OnDisk):
@@ -119,11 +126,18 @@ class Finder:
             return True
         return False
 
-    def _flat(self, nodes: Sequence[Node], layout: str) -> list[Submission]:
-        named: list[Submission] = []
-        if layout == "canvas" or (not layout and canvas.is_canvas(nodes)):
-            named, nodes = canvas.from_canvas(nodes, self.canvas_ids)
-            self.notes.append("The files' names were read as Canvas's. If they are not, give --as class.")
+    def _flat(self, folder: Folder, layout: str) -> list[Submission]:
+        named, nodes = list[Submission](), folder.nodes
+        if lms := _whose(folder, layout):
+            reading = lms.layout.read(folder)
+            if not reading.submissions and not reading.pulled and layout in TABLE and layout != "canvas":
+                raise StaffError(f"Nothing in {folder.name} is named as in {lms.download}. Leave out --as.")
+            named, nodes = reading.submissions, reading.others
+            self.readings.append((lms, reading))
+            doubt = "If it is not, give --as class." if lms.layout.is_guess and not layout else ""
+            self.notes.append(
+                " ".join(filter(None, [f"Read {folder.name} as {lms.download}.", doubt, reading.note]))
+            )
         plain: dict[str, Submission] = {}
         for node in nodes:
             submission = plain.setdefault(stem(node), Submission([Student(stem(node))], []))
@@ -137,6 +151,14 @@ class Finder:
 def is_followed(path: Path, paths: Sequence[Path]) -> bool:
     """A link that the TA names alone is theirs. One among several may have come from the shell's *."""
     return len(paths) == 1 or not path.is_symlink()
+
+
+def _whose(folder: Folder, layout: str) -> Lms | None:
+    """`--as class` rules out only what is a guess."""
+    fitting = (
+        lms for lms in TABLE.values() if not (layout and lms.layout.is_guess) and lms.layout.fits(folder)
+    )
+    return TABLE.get(layout) or next(fitting, None)
 
 
 def _own(node: Node) -> Submission:

@@ -7,20 +7,19 @@ from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 from autograder.errors import StaffError
-from autograder.intake.files import Upload
+from autograder.intake.layout import NO_TIME, Folder, Layout, Reading
 from autograder.intake.people import Student, Submission
-from autograder.intake.tree import Node, child
+from autograder.intake.tree import Node, child, text_of
 
 METADATA = "submission_metadata.yml"
 TIMESTAMP = "timestamp.txt"
-NO_TIME = "The time of this submission could not be read, so no late penalty was considered."
 
 
 def from_gradescope(nodes: Sequence[Node], metadata: Node) -> list[Submission]:
     import yaml
 
     # Some exports have an end-of-document marker between two submissions.
-    text = re.sub(r"^\.\.\.\s*$", "", _text(metadata), flags=re.M)
+    text = re.sub(r"^\.\.\.\s*$", "", text_of(metadata), flags=re.M)
     try:
         # This loader builds only strings, so student numbers keep their leading zeros.
         records = dict(yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
@@ -48,12 +47,15 @@ def _submitter(record: dict[str, str], folder: str) -> Student:
 
 def is_nbgrader(folder: Node, assignment: str) -> bool:
     """Whether this holds <student>/<assignment>/ as `nbgrader collect` writes it."""
-    students = folder.children()
+    return _is_tree(folder.name, folder.children(), assignment)
+
+
+def _is_tree(name: str, students: Sequence[Node], assignment: str) -> bool:
     inside = [student.children() for student in students]
     stamped = sum(any(child(each, TIMESTAMP) for each in nodes) for nodes in inside)
     named = any(each.name == assignment for nodes in inside for each in nodes)
     only_folders = all(each.is_folder for nodes in (students, *inside) for each in nodes)
-    return 2 * stamped > len(students) or (folder.name == "submitted" and named and only_folders)
+    return 2 * stamped > len(students) or (name == "submitted" and named and only_folders)
 
 
 def from_nbgrader(students: Sequence[Node], assignment: str) -> tuple[list[Submission], list[Node]]:
@@ -67,16 +69,10 @@ def from_nbgrader(students: Sequence[Node], assignment: str) -> tuple[list[Submi
             others.append(student)
             continue
         stamp = child(folder, TIMESTAMP)
-        time = _time(_text(stamp)) if stamp else None
+        time = _time(text_of(stamp)) if stamp else None
         flags = [NO_TIME] if stamp and not time else []
         submissions.append(Submission([Student(student.name)], [(folder, folder.name)], time, flags=flags))
     return submissions, others
-
-
-def _text(node: Node) -> str:
-    upload = Upload()
-    node.add_to(upload)
-    return upload.files[0].data.decode("utf-8-sig", errors="replace") if upload.files else ""
 
 
 def _time(text: str) -> datetime | None:
@@ -88,3 +84,25 @@ def _time(text: str) -> datetime | None:
         time = datetime.fromisoformat(stamp)
         return time if time.tzinfo else time.replace(tzinfo=UTC if zone in ("", "UTC") else ZoneInfo(zone))
     return None
+
+
+def _read_export(folder: Folder) -> Reading:
+    metadata = folder.child(METADATA)
+    return Reading(from_gradescope(folder.nodes, metadata) if metadata else [])
+
+
+def _students_in(folder: Folder) -> Sequence[Node]:
+    """Of nbgrader's submitted/, or of the course that holds it. Empty for any other folder."""
+    if (inner := folder.child("submitted")) and is_nbgrader(inner, folder.assignment):
+        return inner.children()
+    return folder.nodes if _is_tree(folder.name, folder.nodes, folder.assignment) else []
+
+
+def _read_tree(folder: Folder) -> Reading:
+    submissions, others = from_nbgrader(_students_in(folder), folder.assignment)
+    names = ", ".join(node.name for node in others)
+    return Reading(submissions, note=f"Without this assignment: {names}." if others else "")
+
+
+GRADESCOPE = Layout(lambda folder: bool(folder.child(METADATA)), _read_export)
+NBGRADER = Layout(lambda folder: bool(_students_in(folder)), _read_tree)

@@ -81,6 +81,12 @@ def child(node: Node, name: str) -> Node | None:
     return next((each for each in node.children() if each.name == name), None)
 
 
+def text_of(node: Node) -> str:
+    upload = Upload()
+    node.add_to(upload)
+    return upload.files[0].data.decode("utf-8-sig", errors="replace") if upload.files else ""
+
+
 def stem(node: Node) -> str:
     if node.is_folder:
         return node.name

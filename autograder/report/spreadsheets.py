@@ -1,18 +1,15 @@
-"""grades.csv, and the file that Canvas's gradebook imports."""
+"""grades.csv, and one assignment's file for the LMS."""
 
-import csv
-import io
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from autograder.errors import StaffError
+from autograder.gradebook.excusals import may_be_excused, own_column
 from autograder.gradebook.final_grade import written_item
-from autograder.intake.people import plain_identifier, squashed
-from autograder.intake.roster import CANVAS_COLUMN
+from autograder.intake.lms import TABLE
+from autograder.intake.roster import Roster
+from autograder.report.grade_file import Cell, Column, Sheet, form_for, grade_file, to_text
 from autograder.report.overview import Overview
-from autograder.report.wording import hundredths, points
-
-Cell = str | float | None
+from autograder.report.wording import points
 
 
 def grades(overview: Overview) -> bytes:
@@ -28,48 +25,58 @@ def grades(overview: Overview) -> bytes:
             + [row.penalty, row.days_late, submitted, row.automatic, student.name, student.sid, student.email]
             + [" ".join(row.flags)]
         )
-    return _to_bytes(lines)
+    return to_text(lines).encode()
 
 
-def canvas(overview: Overview, unmarked_as_zero: bool = False) -> bytes | None:
-    """Canvas takes a blank as a change, so whoever has no final total has no row. None if no ID is known."""
-    run, students = overview.run, [row.student for row in overview.rows]
-    keys = [(each.canvas_id, "" if each.canvas_id else each.sid) for each in students]
-    if not any(map(any, keys)):
+def for_lms(overview: Overview, unmarked_as_zero: bool = False) -> Sheet | None:
+    """An LMS may take a blank as a change, so whoever has no final total has no row. None if no ID is known."""
+    run, roster = overview.run, overview.run.roster
+    students, lms, file = [row.student for row in overview.rows], TABLE[roster.lms], f"{roster.lms}.csv"
+    if not (form := form_for(roster, students, n_columns=1)):
         return None
-    counts, lines, left_out, waiting = Counter(keys), list[list[Cell]](), [], 0
-    column = _column(overview)
-    # Until the column is known, any column's excusal may be this assignment's.
-    titles = [column] if column in run.roster.columns else list(run.roster.excused)
-    excusals = {plain_identifier(each) for title in titles for each in run.roster.excused.get(title, [])}
-    for row, student, (canvas_id, sid) in zip(overview.rows, students, keys):
-        is_sure = canvas_id or (sid and student.id not in run.unknown)
-        if plain_identifier(canvas_id or sid) in excusals:
+    title = own_column(run) or run.canvas_column or run.outline.title
+    if not (own_column(run) or run.canvas_column or form.only_column):
+        overview.notices.append(
+            f'{file} calls the assignment "{title}". '
+            f"If {lms.title} calls it something else, give that to `cpsy grade` as `--column`."
+            + (f" The roster has: {', '.join(roster.columns)}." if roster.columns else "")
+        )
+    totals, left_out, waiting = {}, [], 0
+    for row, student in zip(overview.rows, students):
+        if may_be_excused(run, student):
             who = f"{student.name} ({student.id})" if student.name else student.id
             overview.notices.append(
-                f"{who} is excused in Canvas, and is left out of canvas.csv: a score would clear that."
+                f"{who} is excused in {lms.title}, and is left out of {file}: a score would clear that."
             )
-        elif row.total is None or not is_sure or counts[canvas_id, sid] > 1:
+        elif row.total is None or (student.id in run.unknown and not student.canvas_id):
             left_out.append(student.id)
         elif row.unmarked and not unmarked_as_zero:
             waiting += 1
         else:
-            lines.append(
-                [student.name, canvas_id, student.sid, student.login, student.section, hundredths(row.total)]
-            )
-    overview.in_canvas = len(lines)
-    if left_out:
-        overview.notices.append(f"Left out of canvas.csv, with no total or sure ID: {', '.join(left_out)}.")
+            totals[student.id] = row.total
+    sheet = grade_file(roster, students, [Column(title, run.outline.points, totals)])
+    assert sheet
+    overview.notices += sheet.notices
+    if left_out := [*left_out, *(student.id for student in sheet.unplaced)]:
+        overview.notices.append(f"Left out of {file}, with no total or sure ID: {', '.join(left_out)}.")
     if waiting:
         overview.notices.append(
-            f"Students left out of canvas.csv until their written answers are marked: {waiting}. "
+            f"Students left out of {file} until their written answers are marked: {waiting}. "
             "To upload their totals as they stand, give `--unmarked-as-zero` to `cpsy report`."
         )
     overview.notices += unequal_groups(overview)
-    head: list[list[Cell]] = [["Student", "ID", "SIS User ID", "SIS Login ID", "Section", column]]
-    if not CANVAS_COLUMN.fullmatch(column):
-        head.append(["Points Possible", "", "", "", "", run.outline.points])
-    return _to_bytes([*head, *lines])
+    if roster.lms == "canvas":
+        overview.in_canvas = len(sheet.written)
+    else:
+        overview.notices.append(
+            f"For {lms.title}: {file} ({len(sheet.written)} of {len(students)} students)."
+        )
+    return sheet
+
+
+def canvas(overview: Overview, unmarked_as_zero: bool = False) -> bytes | None:
+    sheet = for_lms(overview, unmarked_as_zero)
+    return sheet.text.encode() if sheet else None
 
 
 def unequal_groups(overview: Overview, of: str = "") -> Iterator[str]:
@@ -84,43 +91,10 @@ def unequal_groups(overview: Overview, of: str = "") -> Iterator[str]:
             )
 
 
-def canvas_columns(wanted: Iterable[str], columns: Iterable[str]) -> list[str]:
-    names = set(map(squashed, wanted))
-    return [each for each in columns if names & {squashed(each), squashed(each.rpartition("(")[0])}]
+def canvas_columns(wanted: Iterable[str], columns: Iterable[str], lms: str = "canvas") -> list[str]:
+    return Roster(columns=dict.fromkeys(columns, ""), lms=lms).columns_called(wanted)
 
 
-def require_column(wanted: str, columns: Iterable[str]) -> None:
-    if wanted and columns and len(canvas_columns([wanted], columns)) != 1:
+def require_column(wanted: str, columns: Iterable[str], lms: str = "canvas") -> None:
+    if wanted and columns and len(canvas_columns([wanted], columns, lms)) != 1:
         raise StaffError(f'"{wanted}" is not one of the roster\'s columns: {", ".join(columns)}.')
-
-
-def _column(overview: Overview) -> str:
-    run, columns = overview.run, overview.run.roster.columns
-    wanted = [run.canvas_column] if run.canvas_column else [run.assignment, run.outline.title]
-    found = canvas_columns(wanted, columns)
-    if len(found) != 1:
-        if not run.canvas_column:
-            overview.notices.append(
-                f'canvas.csv calls the assignment "{run.outline.title}". '
-                "If Canvas calls it something else, give that to `cpsy grade` as `--canvas-column`."
-                + (f" The roster has: {', '.join(columns)}." if columns else "")
-            )
-        return run.canvas_column or run.outline.title
-    theirs = columns[found[0]].replace(",", ".")
-    if theirs.replace(".", "", 1).isdigit() and float(theirs) != run.outline.points:
-        overview.notices.append(
-            f"Canvas has {theirs} points for {found[0]}, and the totals are out of {run.outline.points:g}."
-        )
-    return found[0]
-
-
-def _to_bytes(lines: Iterable[Iterable[Cell]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows(map(_cell, line) for line in lines)
-    return text.getvalue().encode(errors="replace")
-
-
-def _cell(value: Cell) -> str:
-    if isinstance(value, str):  # the quote keeps a spreadsheet from running it as a formula
-        return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
-    return "" if value is None else f"{value:.10g}"

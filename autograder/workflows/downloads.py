@@ -6,13 +6,17 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from datetime import tzinfo
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
+from zoneinfo import ZoneInfo
 
 from autograder.errors import StaffError
 from autograder.gradebook.book import Book
+from autograder.gradebook.excusals import own_column
 from autograder.gradebook.records import Run, Source
 from autograder.intake.identity import recognise
+from autograder.intake.lms import CANVAS, TABLE
 from autograder.intake.people import Student, Submission
 from autograder.intake.roster import match, without_work
 from autograder.intake.students import Finder, is_followed
@@ -60,10 +64,12 @@ def found_submissions(book: Book, run: Run, exercises: Collection[str]) -> Itera
     canvas_ids, ignored = {each.canvas_id for each in run.roster.people}, [book.out, *_paths(run.own_files)]
     with ExitStack() as zips:
         finder = Finder(run.assignment, exercises, zips, run.packages, canvas_ids, ignored)
+        finder.roster, finder.zone = run.roster, _zone(run)
         submissions: list[Submission] = []
         unknown = []
         for source in run.sources:
             found = finder.find(_paths(source.paths), source.layout)
+            _take_in_readings(finder, run, is_first=source is run.sources[0])
             _add_what_is_known(found, run)
             strangers = set(match(run.roster, found)[1])
             students = [(student.id, student) for each in found for student in each.students]
@@ -102,6 +108,32 @@ def add_figures(book: Book, run: Run) -> None:
                     )
     except StaffError as error:
         terminal.say(f"Figures cannot be shown without the submissions. {error}", style="yellow")
+
+
+def _zone(run: Run) -> tzinfo | None:
+    if run.policy.time_zone:
+        return ZoneInfo(run.policy.time_zone)
+    return run.due.tzinfo if run.due else None
+
+
+def _take_in_readings(finder: Finder, run: Run, is_first: bool) -> None:
+    """What the downloads say beside who handed in what."""
+    readings, finder.readings = finder.readings, []
+    if is_first and not any(reading.pulled for _, reading in readings):
+        run.roster.pulled = None
+    for lms, reading in readings:
+        if reading.pulled:
+            run.roster.take_in(reading.pulled)
+        if (
+            not run.canvas_column
+            and not own_column(run)
+            and len(run.roster.columns_called([reading.title])) == 1
+        ):
+            run.canvas_column = reading.title
+        if lms.grade_files and lms not in (CANVAS, TABLE[run.roster.lms]):
+            finder.notes.append(
+                f"For a file of grades that {lms.title} imports, give its export as --roster."
+            )
 
 
 def _add_what_is_known(found: Sequence[Submission], run: Run) -> None:

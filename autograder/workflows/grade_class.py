@@ -10,7 +10,7 @@ from autograder.course.model import Assignment
 from autograder.errors import StaffError
 from autograder.formgrader.marks import current_marks
 from autograder.gradebook.book import OUTPUTS, Book
-from autograder.gradebook.extensions import read_extensions
+from autograder.gradebook.extensions import forget_canvas_dates, read_extensions, take_canvas_dates
 from autograder.gradebook.final_grade import tie_listed_times
 from autograder.gradebook.lateness import Policy
 from autograder.gradebook.records import Entry, Marks, Run, Source
@@ -48,7 +48,7 @@ class Options:
 
 def grade_class(assignment: Assignment, paths: Sequence[Path], out: Path, options: Options) -> Overview:
     book = Book(out.resolve())
-    _refuse_overlap(paths, book)
+    _refuse_overlap([*paths, *options.rosters], book)
     is_new = not book.out.exists()
     try:
         with book.locked(WAIT_TO_ADD if options.add else 0):
@@ -73,6 +73,7 @@ def _grade(assignment: Assignment, paths: Sequence[Path], book: Book, options: O
         run.entries = [
             Entry(each.students, each.submitted, each.marked_late, each.flags) for each in submissions
         ]
+        terminal.say(*take_canvas_dates(run), style="yellow")
         marks = current_marks(book)  # if they cannot be read, say so before the long part
         _move_marks(run, marks)
         book.save(marks, "cpsy grade")
@@ -116,6 +117,7 @@ def _continued(book: Book, assignment: Assignment, options: Options) -> Run:
     """The folder's last run with this one's settings, or a new one."""
     run = book.run() or Run(assignment.name)
     follow_the_folder(run, book.out)
+    forget_canvas_dates(run)
     if run.assignment != assignment.name:
         raise StaffError(
             f"{book.out} holds the grades of {run.assignment}. Choose another --out for {assignment.name}."
@@ -128,7 +130,7 @@ def _continued(book: Book, assignment: Assignment, options: Options) -> Run:
     run.canvas_column = options.canvas_column or run.canvas_column
     if options.rosters:
         run.roster = read_roster(options.rosters)
-    require_column(options.canvas_column, run.roster.columns)
+    require_column(options.canvas_column, run.roster.columns, run.roster.lms)
     if options.extensions:
         earlier, run.extensions = run.extensions, read_extensions(options.extensions, run.local_due)
         for name, dates in run.extensions.items():

@@ -13,6 +13,7 @@ from autograder.formgrader.marks import current_marks
 from autograder.gradebook.book import Book
 from autograder.gradebook.final_grade import ADJUSTMENT, FinalGrade, final_grades, mark_key
 from autograder.gradebook.records import Move, Published, Run, digest
+from autograder.intake.lms import GRADE_FILES
 from autograder.report import pages, results_json, spreadsheets
 from autograder.report.additions import add_lateness_and_answers, extra_test
 from autograder.report.overview import Overview
@@ -51,10 +52,11 @@ def publish(book: Book, run: Run, unmarked_as_zero: bool = False) -> Overview:
             _note_moves(run, final, now)
             overview.add(final, names[student])
     book.write(book.out / "grades.csv", spreadsheets.grades(overview))
-    if canvas := spreadsheets.canvas(overview, unmarked_as_zero):
-        book.write(book.out / "canvas.csv", canvas)
-    else:
-        (book.out / "canvas.csv").unlink(missing_ok=True)
+    if sheet := spreadsheets.for_lms(overview, unmarked_as_zero):
+        book.write(book.out / sheet.name, sheet.text.encode())
+    for name in GRADE_FILES:
+        if not sheet or name != sheet.name:
+            (book.out / name).unlink(missing_ok=True)
     book.write(book.out / "report.html", pages.report(overview))
     run.finished = True
     book.save(run)

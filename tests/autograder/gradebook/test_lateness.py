@@ -76,6 +76,13 @@ def test_what_runs_on_gradescope_needs_no_staff_library():
         'student,due\n"=""007""",2026-10-20 20:59:00 -0700',
         "Extensions for homework 4;\n\nstudent;due\n007;2026/10/20 23:59",
         "student,due\n007,2026-10-21 3:59:00.0+00:00",
+        "student,due\n007,10/20/2026 23:59",
+        "student,due\n007,10/20/26 11:59 PM",
+        "student;due\n007;20.10.26 23:59",
+        "student,due\n007,20-Oct-26",
+        'student,due\n007,"Tuesday, October 20, 2026 at 11:59pm"',
+        "student,due\n007,46315.99931",
+        "student,due\n007,20261020",
     ],
 )
 def test_variants_of_the_list_of_extensions(tmp_path, text):
@@ -83,15 +90,21 @@ def test_variants_of_the_list_of_extensions(tmp_path, text):
     assert read_extensions(tmp_path / "list.csv", DUE)["007"].due == DUE + timedelta(days=2)
 
 
+@pytest.mark.parametrize(("other", "month"), [("10/20/2026", 11), ("20/10/2026", 12)])
+def test_another_row_can_show_which_number_is_the_month(tmp_path, other, month):
+    (tmp_path / "list.csv").write_text(f"student,due\nada,11/12/2026\nben,{other}")
+    assert read_extensions(tmp_path / "list.csv", DUE)["ada"].due.month == month
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("student,due\nada,10/11/2026 23:59", "list.csv:2: 10/11/2026 23:59 is not a date.* Excel rewrites"),
-        ("student,due\nada,10/20/2026 23:59", "Excel rewrites.* yyyy-mm-dd hh:mm"),
-        ("student,submitted\nada,20.10.26 8:30", "Excel rewrites"),
-        ("student,due\nada,20-Oct-26", "Excel rewrites"),
-        ("student,due\nada,46315.99931", "Excel rewrites"),
-        ("student,due\nada,2026-10-20 8:30 PM", "8:30 PM is not a date"),
+        ("student,due\nada,10/11/2026 23:59", "list.csv:2: .* could be 10 November 2026 or 11 October 2026"),
+        ("student,due\na,10/20/2026\nb,20/10/2026\nc,11/2/2026", "list.csv:4: .*Excel rewrites.* yyyy-mm-dd"),
+        ("student,due\nada,26/10/27", "could be 27 October 2026 or 26 October 2027"),
+        ("student,due\nada,20-Oct", "20-Oct is not a date"),
+        ("student,due\nada,44853.5", "44853.5 is not a date"),  # counted from 1904
+        ("student,due\nada,2026-10-20 13:30 PM", "13:30 PM is not a date"),
         ("student,due\nada,2026-20-10", "2026-20-10 is not a date"),
         ("student,submitted\nada,2026/10/20", "no time of day"),
         ("ada,2\nstudent,days\nzoe,1", "list.csv:1: this is above the headings"),
