@@ -27,6 +27,7 @@ from autograder.intake.lms import GRADE_FILES
 
 WAIT = 10  # seconds, for another TA's command
 OUTPUTS = ("grades.csv", "report.html", *GRADE_FILES, "feedback.zip", "students", "formgrader")
+WITHOUT_ITEMS = ("dates", "excusal")  # the kinds of decision that are about a whole assignment
 Kind = TypeVar("Kind")
 _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
@@ -192,7 +193,7 @@ class Book:
 def take_in(marks: Marks, decision: Decision) -> None:
     kind, owner, item = decision.subject
     owners, of_type = _by_kind(marks)[kind]
-    place, key = (owners, owner) if kind == "dates" else (owners.setdefault(owner, {}), item)
+    place, key = (owners, owner) if kind in WITHOUT_ITEMS else (owners.setdefault(owner, {}), item)
     if decision.value is None:
         place.pop(key, None)
     else:
@@ -203,6 +204,7 @@ def _by_kind(marks: Marks) -> dict[str, tuple[dict[str, Any], type]]:
     return {
         "mark": (marks.marks, Mark),
         "dates": (marks.dates, Dates),
+        "excusal": (marks.excused, str),
         "rubric": (marks.rubric, RubricItem),
         "flag": (marks.flags, bool),
     }
@@ -213,5 +215,5 @@ def _by_subject(marks: Marks) -> dict[Subject, str]:
         Subject(kind, owner, item): encoded(value)
         for kind, (owners, _) in _by_kind(marks).items()
         for owner, own in owners.items()
-        for item, value in ({"": own} if kind == "dates" else own).items()
+        for item, value in ({"": own} if kind in WITHOUT_ITEMS else own).items()
     }

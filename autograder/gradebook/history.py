@@ -16,7 +16,7 @@ ABOUT = "kind = ? AND owner = ? AND item = ?"
 
 
 class Subject(NamedTuple):
-    kind: str  # mark, dates, rubric or flag
+    kind: str  # mark, dates, excusal, rubric or flag
     owner: str  # a student, or else a question
     item: str = ""
 

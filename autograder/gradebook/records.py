@@ -149,6 +149,7 @@ class Marks:
     # By student. True under an item that a marker has flagged; False under the id of a flag that one has seen to.
     flags: dict[str, dict[str, bool]] = field(default_factory=dict)
     as_read: dict[Subject, str] = field(default_factory=dict, compare=False, repr=False)
+    excused: dict[str, str] = field(default_factory=dict)  # by student: the reason
 
 
 @dataclass

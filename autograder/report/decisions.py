@@ -13,9 +13,8 @@ def about(subject: Subject, run: Run) -> str:
     if subject.kind == "rubric":
         numbers = {each.name: each.number for each in run.outline.questions}
         return f"a rubric item of question_{numbers.get(subject.owner, subject.owner)}"
-    return {"dates": "the deadline", "flag": "a flag"}.get(subject.kind) or item_name(
-        run.outline, subject.item
-    )
+    called = {"dates": "the deadline", "flag": "a flag", "excusal": "the excusal"}
+    return called.get(subject.kind) or item_name(run.outline, subject.item)
 
 
 def said(decision: Decision, run: Run, marks: Marks) -> str:
@@ -23,6 +22,8 @@ def said(decision: Decision, run: Run, marks: Marks) -> str:
         return "cleared"
     if decision.subject.kind == "flag":
         return "raised" if decoded(decision.value, bool) else "seen to"
+    if decision.subject.kind == "excusal":
+        return _with_text("excused", decoded(decision.value, str))
     if decision.subject.kind == "rubric":
         item = decoded(decision.value, RubricItem)
         return _with_text(counted(item.points, "point"), item.text)

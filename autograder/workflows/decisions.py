@@ -1,4 +1,4 @@
-"""Record what a person decides: marks, overrides and exceptions to the deadline."""
+"""Record what a person decides: marks, overrides, excusals and exceptions to the deadline."""
 
 import difflib
 from collections.abc import Iterator
@@ -69,6 +69,37 @@ def clear_dates(out: Path, student: str) -> None:
             change.marks.dates.pop(member.id, None)
 
 
+def set_excusal(out: Path, name: str, reason: str | None) -> None:
+    """Without a `reason` it is removed. A name that this folder does not know is kept for `cpsy term` to find."""
+    book = Book(out)
+    with book.editing() as run:
+        marks, people = current_marks(book), [*run.students, *run.missing]
+        found = _at_most_one(name, people)
+        who = found.id if found else name
+        earlier = [each for each in marks.excused if each == name or (found and _means(run, each, found))]
+        if reason is None and not earlier:
+            listed = f" It has excused {', '.join(marks.excused)}." if marks.excused else ""
+            raise StaffError(f"`cpsy excuse` has not excused {name} from {run.assignment}.{listed}")
+        reasons = [marks.excused.pop(each) for each in earlier]
+        if reason is not None:
+            marks.excused[who] = reason or " ".join(reasons)
+        book.save(marks)
+    if reason is None:
+        terminal.say(f"The excusal of {who} from {run.assignment} is removed. One in the LMS still counts.")
+    elif found:
+        terminal.say(f"{who} is excused from {run.assignment}. `cpsy term` will leave it out of their total.")
+    else:
+        terminal.say(
+            f"{run.assignment} has nobody called {name}.{_guess(name, people)} The excusal is kept: "
+            "`cpsy term` will look for them in the other assignments, and say if they are not there.",
+            style="yellow",
+        )
+
+
+def _means(run: Run, typed: str, student: Student) -> bool:
+    return called(run.merged.get(typed, typed), [*run.students, *run.missing]) == [student]
+
+
 def refresh(out: Path, unmarked_as_zero: bool = False) -> bool:
     """Write the outputs again. False if a total is missing."""
     book = Book(out)
@@ -95,19 +126,26 @@ def _changing(out: Path, name: str, with_dates: bool = False) -> Iterator[_Chang
 
 
 def _student(run: Run, name: str) -> Student:
-    found = called(name, run.students)
-    if len(found) > 1:
-        raise StaffError(f"{name} could be {' or '.join(each.id for each in found)}. Name one of those.")
+    found = _at_most_one(name, run.students)
     if not found and called(name, run.missing):
         raise StaffError(
             f"{name} is on the roster, but has no submission yet. Grade one first, with `cpsy grade --add`. "
             "An extension can wait for it in a file given as --extensions."
         )
     if not found:
-        near = difflib.get_close_matches(name, [each.id for each in run.students], n=1, cutoff=0.5)
-        guess = f" Did you mean {near[0]}?" if near else ""
-        raise StaffError(f"Nobody called {name} has submitted.{guess}")
-    return found[0]
+        raise StaffError(f"Nobody called {name} has submitted.{_guess(name, run.students)}")
+    return found
+
+
+def _at_most_one(name: str, students: list[Student]) -> Student | None:
+    if len(found := called(name, students)) > 1:
+        raise StaffError(f"{name} could be {' or '.join(each.id for each in found)}. Name one of those.")
+    return found[0] if found else None
+
+
+def _guess(name: str, students: list[Student]) -> str:
+    near = difflib.get_close_matches(name, [each.id for each in students], n=1, cutoff=0.5)
+    return f" Did you mean {near[0]}?" if near else ""
 
 
 def _item(change: _Change, item: str) -> str:
