@@ -28,12 +28,15 @@ def withheld_code(assignment: Assignment) -> set[str]:
     wanted = _named(library, [*cells, *(text for each in shown.values() for text in _files(each))])
     # By its last name alone, since an old import path may forward to a module in another folder.
     last_names = {part for name in wanted for part in name.split(".")}
-    kept = library.needed_by(
+    in_use = [
         name.removesuffix(".py").replace("/", ".")
         for name, path in modules.items()
         if path not in for_later or (path.parent.name if path.stem == "__init__" else path.stem) in last_names
-    )
-    return {name for name, path in modules.items() if path not in kept | {library.folder / "__init__.py"}}
+    ]
+    kept = library.needed_by(
+        [library.folder.name, *in_use]
+    )  # every notebook finds its checks in that package
+    return {name for name, path in modules.items() if path not in kept}
 
 
 def _files(assignment: Assignment) -> list[str]:

@@ -139,7 +139,11 @@ def _add_assignment(
     if any(each.run.outline.points != maximum for each in folders.values()):
         listed = " and ".join(str(each.book.out) for each in folders.values())
         raise StaffError(f"{listed} hold {name} with different maxima. Grade them again with one course.")
-    part = Part(run, term.rules.weight(name, maximum), column_in(term.roster, run))
+    # A pull from Canvas knows only its own assignment's column.
+    pulled = run.roster.pulled.column if run.roster.pulled and not is_roster_new else ""
+    part = Part(run, term.rules.weight(name, maximum), column_in(term.roster, run) or pulled)
+    if term.rules.slip_days and part.weight and not run.due:
+        term.notices.append(f"{name} has no `due` date, so it comes last when slip days are spent.")
     term.parts.append(part)
     excused = set[str]()
     for n, folder in folders.items():

@@ -137,3 +137,34 @@ def test_a_fault_of_the_grader_is_neither_a_zero_nor_dropped(cpsy, folders):
 
 def test_a_folder_without_grades_is_refused(cpsy, folders, tmp_path):
     assert "holds no grades" in cpsy("term", *folders, tmp_path / "typo", "--out", cpsy.out, code=1)
+
+
+def test_sections_that_were_graded_apart_share_a_column(cpsy, folders, tmp_path):
+    section = folder_of(tmp_path / "evening", {"ben_poe.ipynb": notebook(answers=())})
+    cpsy("grade", "toy", section, "--out", tmp_path / "second")
+    cpsy("term", *folders, tmp_path / "second", "--out", cpsy.out)
+    assert [table(cpsy)[who]["toy"] for who in ("ada", "ben_poe", "ben_roe")] == ["10", "10", "6"]
+
+
+@pytest.mark.parametrize(
+    ("lms", "roster", "row"),
+    [
+        (
+            "moodle",
+            "Identifier,Full name,Email address,Grade\nParticipant 5,Ada Roe,ada@example.edu,",
+            "Ada Roe,,ada@example.edu,1,10,78.57",
+        ),
+        (
+            "blackboard",
+            "Last Name,First Name,Username,Availability\nRoe,Ada,ada,Yes",
+            "Roe,Ada,ada,,1,10,78.57",
+        ),
+        ("brightspace", "OrgDefinedId,Username,End-of-Line Indicator\n#07,#ada,#", "#07,#ada,1,10,78.57,#"),
+    ],
+)
+def test_the_upload_is_for_the_lms_of_the_roster(cpsy, folders, tmp_path, lms, roster, row):
+    (tmp_path / "roster.csv").write_text(roster)
+    cpsy("term", *folders, "--out", cpsy.out, "--roster", tmp_path / "roster.csv")
+    assert (cpsy.out / f"term-{lms}.csv").read_text().splitlines()[1:] == [row]
+    cpsy("term", *folders, "--out", cpsy.out)
+    assert sorted(path.name for path in cpsy.out.iterdir()) == ["term.csv", "term.html"]

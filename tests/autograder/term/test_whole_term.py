@@ -218,7 +218,7 @@ def test_the_page_shows_who_is_behind_and_the_slip_days(term, page):
     cells = [" ".join(text.split()) for text in page.locator("tr:target td").all_inner_texts()]
     assert cells[1:] == [
         "5 2 slip days",
-        "5.4 dropped 1 slip day 1 day late: −0.6",
+        "5.4 dropped 1 slip day 1 more day late: −0.6",
         "18 1 day late: −2",
         "92.86",
         "3",
