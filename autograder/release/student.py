@@ -62,7 +62,7 @@ def stale(assignment: Assignment) -> list[str]:
 def student_files(assignment: Assignment) -> dict[str, bytes]:
     """The content of the student zip, whether or not the assignment has been released."""
     notebook, checks = _files(assignment)
-    wheel_name, wheel = student_wheel(assignment.course, {assignment.name: checks.content})
+    wheel_name, wheel = student_wheel(assignment.course, {assignment.name: checks.content}, assignment)
     readme = README.format(title=assignment.master.title, notebook=notebook.name, wheel=wheel_name)
     if data := {file.name: file.content for file in _data(assignment)}:
         readme += f"\nKeep these files beside the notebook. In Colab, upload them too: {', '.join(data)}\n"
