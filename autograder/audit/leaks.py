@@ -20,6 +20,7 @@ from autograder.course.keys import answer_key, hidden_cases
 from autograder.course.model import Assignment
 from autograder.errors import StaffError
 from autograder.release.student import student_files
+from autograder.release.wheel import shipped_code
 from cpsy_check.cases import Asked, Check, FrozenCase
 from cpsy_check.notebook.public import FILE_NAME
 from cpsy_check.values import plain, tables
@@ -44,7 +45,7 @@ class Handout:
         released = assignment.released.parent
         paths = filter(Path.is_file, released.rglob("*"))
         files = [(path.relative_to(released).as_posix(), path.read_bytes()) for path in paths]
-        files += student_files(assignment).items()
+        files += [*student_files(assignment).items(), *shipped_code(assignment.course).items()]
         self.files = list(dict.fromkeys(entry for name, data in files for entry in _unpacked(name, data)))
         given = [path.read_bytes() for path in assignment.files.values()]
         self.runs: dict[tuple[float, ...], str] = {}

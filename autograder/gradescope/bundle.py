@@ -1,5 +1,6 @@
 """The content of an assignment's Gradescope zip."""
 
+import importlib.metadata
 import json
 from pathlib import Path
 
@@ -35,7 +36,9 @@ def gradescope_files(assignment: Assignment) -> dict[str, bytes]:
     }
     # read_text, because git on Windows may have changed the line ends.
     files = {name: (TEMPLATES / name).read_text("utf-8").encode() for name in ("setup.sh", "run_autograder")}
-    packages = settings.gradescope.conda_packages or _unpinned(assignment)
+    pinned = settings.gradescope.conda_packages
+    added = [name for name in settings.packages if name not in assignment.course.settings.packages]
+    packages = [*pinned, *_unpinned(added)] if pinned else [NUMPY, *_unpinned(settings.packages)]
     files["environment.yml"] = _environment(packages).encode()
     files[KEY] = key.to_bytes()
     files[SETTINGS] = json.dumps(run_settings).encode()
@@ -46,9 +49,10 @@ def gradescope_files(assignment: Assignment) -> dict[str, bytes]:
     return files
 
 
-def _unpinned(assignment: Assignment) -> list[str]:
+def _unpinned(packages: list[str]) -> list[str]:
     """For a course that names no versions. setup.sh fails if conda-forge calls a package something else."""
-    return [NUMPY, *(package for package in assignment.settings.packages if package != "numpy")]
+    known = importlib.metadata.packages_distributions()  # sklearn is installed as scikit-learn
+    return [known.get(name, [name])[0].lower() for name in packages if name != "numpy"]
 
 
 def _environment(packages: list[str]) -> str:

@@ -12,7 +12,13 @@ def earlier(assignment: Assignment) -> list[Assignment]:
     ordered = sorted(
         assignment.course.assignments.values(), key=lambda each: due_order(each.settings.due, each.name)
     )
-    return ordered[: [each.name for each in ordered].index(assignment.name)]
+    before = ordered[: [each.name for each in ordered].index(assignment.name)]
+    # One that is made of others' sections takes their place, so its name says nothing of when it comes.
+    return [
+        each
+        for each in before
+        if each.settings.due or not (each.settings.section or assignment.settings.section)
+    ]
 
 
 def withheld_code(assignment: Assignment) -> set[str]:

@@ -2,7 +2,7 @@
 
 import re
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from wheel.wheelfile import WheelFile
@@ -44,7 +44,7 @@ def student_wheel(
     # A build tag keeps it apart from an earlier zip's wheel in one folder. A published wheel keeps its one name.
     build = _build_tag(up_to.name) if up_to and len(released) > 1 and not course.settings.package_url else ""
     about = {
-        f"{stem}.dist-info/METADATA": _metadata(course).encode(),
+        f"{stem}.dist-info/METADATA": _metadata(course, shown).encode(),
         f"{stem}.dist-info/WHEEL": (WHEEL + (f"Build: {build}\n" if build else "")).encode(),
     }
     with tempfile.TemporaryDirectory() as folder:
@@ -67,14 +67,15 @@ def _build_tag(assignment: str) -> str:
     return "0_for_" + re.sub(r"\W", "_", assignment, flags=re.ASCII)  # it must start with a digit
 
 
-def _metadata(course: Course) -> str:
+def _metadata(course: Course, shown: Iterable[Assignment]) -> str:
     settings = course.settings
+    required = [*settings.requirements, *(name for each in shown for name in each.settings.requirements)]
     fields = [
         "Metadata-Version: 2.1",
         f"Name: {settings.package.name.replace('_', '-')}",
         f"Version: {settings.package.version}",
         f"Summary: The students' package for {' '.join(settings.title.split())}",
         "Requires-Python: >=3.11",
-        *(f"Requires-Dist: {each}" for each in dict.fromkeys([*settings.requirements, *CHECK_REQUIREMENTS])),
+        *(f"Requires-Dist: {each}" for each in dict.fromkeys([*required, *CHECK_REQUIREMENTS])),
     ]
     return "\n".join(fields) + "\n"

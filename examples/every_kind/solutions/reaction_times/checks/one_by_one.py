@@ -1,0 +1,3 @@
+from autograder.checks import Choice
+
+exercise = Choice(points=1, also_right=["serial search"])
