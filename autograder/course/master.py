@@ -46,6 +46,12 @@ def read_master(path: Path, exercises: Collection[str]) -> Master:
     return master_of(path, read_cells(path), exercises)
 
 
+def only_a_title(path: Path, title: str) -> Master:
+    from nbformat.v4 import new_markdown_cell
+
+    return master_of(path, [new_markdown_cell(f"# {title}", metadata={"where": str(path)})], [])
+
+
 def master_of(path: Path, cells: Sequence[Any], exercises: Collection[str]) -> Master:
     from nbformat.v4 import new_notebook
 

@@ -15,7 +15,7 @@ from autograder import checks
 from autograder.checks import AnyExercise
 from autograder.course import files, sources
 from autograder.course.library import Library, find_library
-from autograder.course.master import Master, read_master
+from autograder.course.master import Master, only_a_title, read_master
 from autograder.course.settings import Settings, course_settings, describe, overridden
 from autograder.course.shaping import shaped
 from autograder.errors import StaffError, not_installed
@@ -25,7 +25,7 @@ from autograder.sandbox.limits import MB, Limits
 ENGINE = Path(__file__).resolve().parents[1]
 INSTALLED_COURSE = "cpsy_course"
 IN_THE_KEY = {"seed", "packages", "package", "public_share", "hidden_visibility", "limits", "credit"}
-IN_THE_KEY |= {"given", "optional", "extra_credit", "points", "section", "before_each_cell"}
+IN_THE_KEY |= {"given", "optional", "extra_credit", "points", "section", "title", "before_each_cell"}
 
 
 def builtin_root() -> Path:
@@ -102,6 +102,8 @@ class Assignment:
     def as_written(self) -> Master:
         script, notebook = (self.folder / f"{self.name}{suffix}" for suffix in (".py", ".ipynb"))
         if not script.is_file() and not notebook.is_file():
+            if self.settings.section:
+                return only_a_title(script, self.settings.title)
             raise StaffError(f"The master notebook {script} is missing. It can also be {notebook.name}.")
         return read_master(script if script.is_file() else notebook, self.check_paths)
 

@@ -123,6 +123,7 @@ class OwnSettings(AssignmentSettings):
     extra_credit: list[str] = []
     points: dict[str, Annotated[float, Field(gt=0, strict=True)]] = {}
     section: list[Section] = []
+    title: str = ""  # for one that is made of sections, and has no master of its own
 
     @model_validator(mode="after")
     def _agree(self) -> Self:
@@ -138,7 +139,7 @@ class OwnSettings(AssignmentSettings):
 
 
 class Settings(OwnSettings):
-    title: str
+    title: str = Field()
     seed: int
     package_url: str | None = Field(default=None, pattern=r"^(https?|file)://\S+\.whl$")
     environment: dict[str, str] = {}
@@ -186,7 +187,7 @@ def course_settings(path: Path) -> Settings:
     except UnknownFormat as error:
         raise StaffError(f"{path} {error}") from None
     if misplaced := settings.model_fields_set & (
-        OwnSettings.model_fields.keys() - AssignmentSettings.model_fields
+        OwnSettings.model_fields.keys() - {*AssignmentSettings.model_fields, "title"}
     ):
         raise StaffError(f"{path}: {min(misplaced)}: this key belongs in an assignment.toml.")
     package = settings.package.model_copy(

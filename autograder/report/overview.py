@@ -57,6 +57,7 @@ class Overview:
     confinements: set[Protection] = field(default_factory=set)
     in_canvas: int = 0
     unmarked: int = 0  # written answers
+    self_judged: dict[str, None] = field(default_factory=dict)  # exercises, in order
     _mistakes: dict[tuple[str, str], Cluster] = field(default_factory=dict)
     _unexplained: dict[tuple[str, str], Cluster] = field(default_factory=dict)
 
@@ -85,6 +86,7 @@ class Overview:
         self.rows.append(row)
         self.unmarked += len(row.unmarked)
         self.confinements.add(Protection(result.confinement, result.exposure))
+        self.self_judged |= {each.name: None for each in result.exercises if each.is_self_judged}
         for exercise in result.exercises:
             self._cluster(exercise, row)
 
@@ -115,7 +117,7 @@ class Overview:
 
     @property
     def code_points(self) -> float:
-        return number(sum(self.run.outline.exercises.values()))
+        return self.run.outline.code_points
 
     @property
     def out_of(self) -> float:

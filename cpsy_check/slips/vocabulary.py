@@ -5,7 +5,7 @@ import ast
 OPERATORS: dict[type, list[type]] = {
     ast.Add: [ast.Sub, ast.Mult],
     ast.Sub: [ast.Add, ast.Div],
-    ast.Mult: [ast.Div, ast.Add, ast.MatMult, ast.Pow],
+    ast.Mult: [ast.Div, ast.Add, ast.MatMult, ast.Pow, ast.Sub],
     ast.Div: [ast.Mult, ast.FloorDiv, ast.Sub],
     ast.FloorDiv: [ast.Div, ast.Mod],
     ast.Mod: [ast.FloorDiv],

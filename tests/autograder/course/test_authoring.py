@@ -65,7 +65,20 @@ def test_a_misspelt_marker_is_an_error_with_its_file_and_line(toy, marker):
             "def spam(",
             r"toy.py:\d+: this cell has a solution, but no file checks/spam.py",
         ),
-        (MASTER, "def span(", "x = 1\ndef span(", r"toy.py:\d+: `span` must have its cell to itself"),
+        (MASTER, "print(scores.std(axis=0))", "x = 1  # SOLUTION NO PROMPT", r"toy.py:\d+: write exactly"),
+        (
+            MASTER,
+            "print(scores.std(axis=0))",
+            "x = max(  # SOLUTION\n1, 2)",
+            r"toy.py:\d+: `# SOLUTION` blanks a",
+        ),
+        (
+            MASTER,
+            "print(scores.std(axis=0))",
+            "x = 1  # SOLUTION",
+            r"has a solution, but no file checks/x.py",
+        ),
+        (MASTER, "# ## Range", "# **SOLUTION:** one", r"toy.py:\d+: write exactly"),
         (MASTER, ' written="reading_range" points=1', "", r"toy.py:\d+: a written question starts with"),
         (
             MASTER,

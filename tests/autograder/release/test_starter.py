@@ -91,10 +91,15 @@ def test_a_heading_stays_above_its_question(toy):
     assert sources[sources.index("## Reflection") + 1].startswith("**Question 2** (1 point)\n\nWhy is")
 
 
-def test_a_stub_that_goes_on_after_its_solution_is_refused(toy):
-    last, end = "    return table - column_means\n", "    ### END SOLUTION\n"
-    toy.edit("toy/toy.py", last + end, end + last)
-    with pytest.raises(StaffError, match="`centre` does not end in `raise NotImplementedError`"):
+def test_a_function_with_its_markers_outside_it_is_refused(toy):
+    begin, end = (
+        "    ### BEGIN SOLUTION\n    column_means",
+        "    return table - column_means\n    ### END SOLUTION\n",
+    )
+    toy.edit("toy/toy.py", begin, "    column_means")
+    toy.edit("toy/toy.py", "def centre(", "### BEGIN SOLUTION\ndef centre(")
+    toy.edit("toy/toy.py", end, end.replace("    ###", "###"))
+    with pytest.raises(StaffError, match="`centre` is no function with a blank in it"):
         starter(toy.assignment)
 
 
