@@ -36,7 +36,7 @@ def demo(
     out: Annotated[Path, typer.Option(metavar="DIR", help="For the sample class and its grades.")] = DEMO,
 ) -> None:
     """Generate a small sample class and grade it. Needs no download."""
-    with _interruptible("Run it again to start over."):
+    with interruptible("Run it again to start over."):
         from autograder.workflows.demo import run_demo
 
         overview = run_demo(course_of(context), out, cores())
@@ -78,7 +78,7 @@ def grade(
     """Grade submissions. Run it again to resume or to regrade: unchanged work is not graded twice."""
     if timeout is not None and not 0 < timeout <= MAX_TIMEOUT:
         raise typer.BadParameter(f"must be above 0 and at most {MAX_TIMEOUT}.", param_hint="--timeout")
-    with _interruptible("Finished results are saved. Run the same command to go on."):
+    with interruptible("Finished results are saved. Run the same command to go on."):
         from autograder.workflows.grade_class import Options, grade_class
 
         options = Options(
@@ -99,7 +99,7 @@ def review(
     host: Annotated[str, typer.Option(metavar="ADDRESS", help="To listen on.")] = "127.0.0.1",
 ) -> None:
     """Mark written answers and flagged code in your browser."""
-    with _interruptible(f"The marks are saved. Run `cpsy report {out}` to bring the grades up to date."):
+    with interruptible(f"The marks are saved. Run `cpsy report {out}` to bring the grades up to date."):
         from autograder.review.server import serve
 
         serve(out, host, port, browser)
@@ -124,7 +124,7 @@ def formgrader(
     browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
 ) -> None:
     """Mark in nbgrader's Formgrader, in place of `cpsy review`."""
-    with _interruptible(f"The marks are saved. Run `cpsy report {out}` to bring the grades up to date."):
+    with interruptible(f"The marks are saved. Run `cpsy report {out}` to bring the grades up to date."):
         from autograder.workflows.formgrader import open_formgrader
 
         open_formgrader(out, port, browser)
@@ -192,7 +192,7 @@ def report(
 
 
 @contextmanager
-def _interruptible(advice: str) -> Iterator[None]:
+def interruptible(advice: str) -> Iterator[None]:
     """Ctrl-C, SIGTERM and a closed terminal all unwind the command, and a second one cannot cut that short."""
     signals = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
     signals = [each for each in signals if signal.getsignal(each) != signal.SIG_IGN]  # as under nohup

@@ -57,7 +57,7 @@ class Book:
         return History(self.database)
 
     def run(self) -> Run | None:
-        return self._record("run", Run) if self.exists() else None
+        return self.recall("run", Run) if self.exists() else None
 
     def finished_run(self) -> Run:
         run = self.run()
@@ -69,7 +69,7 @@ class Book:
 
     def marks(self) -> Marks:
         marks = self.decided()
-        marks.in_formgrader = self._record("in_formgrader", dict[str, Shown]) or {}
+        marks.in_formgrader = self.recall("in_formgrader", dict[str, Shown]) or {}
         marks.as_read = _by_subject(marks)
         return marks
 
@@ -121,6 +121,21 @@ class Book:
             self.database.rows("REPLACE INTO results VALUES (?, ?)", student, fields)
             for picture in (pictures or {}).items():
                 self.database.rows("INSERT OR IGNORE INTO pictures VALUES (?, ?)", *picture)
+
+    def recall(self, name: str, kind: type[Kind]) -> Kind | None:
+        rows = self.database.rows("SELECT fields FROM records WHERE name = ?", name)
+        try:
+            return decoded(rows[0][0], kind) if rows else None
+        except ValueError:
+            raise StaffError(f"{self._path} is damaged. Restore a copy, or grade into a new --out.") from None
+
+    def remember(self, name: str, record: Any) -> None:
+        """For a command's own notes. None forgets."""
+        with self.database.transaction():
+            if record is None:
+                self.database.rows("DELETE FROM records WHERE name = ?", name)
+            else:
+                self._put(name, encoded(record))
 
     @contextmanager
     def locked(self, wait: float = 0) -> Iterator[None]:
@@ -180,13 +195,6 @@ class Book:
 
     def _put(self, name: str, fields: str) -> None:
         self.database.rows("REPLACE INTO records VALUES (?, ?)", name, fields)
-
-    def _record(self, name: str, kind: type[Kind]) -> Kind | None:
-        rows = self.database.rows("SELECT fields FROM records WHERE name = ?", name)
-        try:
-            return decoded(rows[0][0], kind) if rows else None
-        except ValueError:
-            raise StaffError(f"{self._path} is damaged. Restore a copy, or grade into a new --out.") from None
 
 
 def take_in(marks: Marks, decision: Decision) -> None:

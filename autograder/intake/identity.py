@@ -51,6 +51,7 @@ def _keys(student: Student) -> list[Key]:
         ("login", student.email),
         ("login", student.login),
         ("lms", student.lms_id),
+        ("github", student.github),
     ]
     return [(kind, plain_identifier(value)) for kind, value in pairs if value]
 

@@ -114,7 +114,7 @@ GITHUB = Lms(
     "GitHub Classroom's repositories",
     Layout(named_downloads.is_github, named_downloads.from_github, is_guess=True),
     signs=[["github_username"]],
-    headings={"lms_id": ["github_username"], "free_text": ["identifier"]},
+    headings={"free_text": ["identifier"]},
 )
 
 # By the name for `--as` and for the grade file. Tried in this order, so guesses come last.

@@ -93,7 +93,7 @@ def brightspace(folder: Folder) -> Names:
 
 def is_github(folder: Folder) -> bool:
     """Any folders can share a start, so the roster or the name of the whole must agree."""
-    names, users = github(folder), {person.lms_id.casefold() for person in folder.people}
+    names, users = github(folder), {person.github.casefold() for person in folder.people}
     known = sum(each.student.id.casefold() in users for each in names.named)
     return bool(names.title) and (folder.name == f"{names.title}-submissions" or 2 * known > len(names.named))
 
@@ -107,10 +107,10 @@ def github(folder: Folder) -> Names:
     repositories = [node for node in folder.nodes if node.is_folder]
     start = folder.name.removesuffix("submissions")
     if not (start.endswith("-") and repositories and all(n.name.startswith(start) for n in repositories)):
-        users = [*(person.lms_id for person in folder.people), *_groups(folder)]
+        users = [*(person.github for person in folder.people), *_groups(folder)]
         start = _shared_start([node.name for node in repositories], "-", users)
     owners = [(node, node.name.removeprefix(start)) for node in repositories]
-    return Names([Named(node, Student(user, lms_id=user)) for node, user in owners], start[:-1])
+    return Names([Named(node, Student(user, github=user)) for node, user in owners], start[:-1])
 
 
 def _matches(pattern: re.Pattern[str], folder: Folder) -> list[tuple[Node, re.Match[str]]]:

@@ -21,7 +21,8 @@ class Student:
     canvas_id: str = ""
     section: str = ""
     group: str = ""
-    lms_id: str = ""  # Moodle's participant number, Brightspace's user number, or the name on GitHub
+    lms_id: str = ""  # Moodle's participant number, or Brightspace's user number
+    github: str = ""
 
     def fill_in(self, other: "Student") -> None:
         for key, value in vars(other).items():
@@ -30,7 +31,7 @@ class Student:
     def aliases(self) -> set[str]:
         """Every identifier from the LMS, in the form of `plain_identifier`."""
         identifiers = (self.canvas_id, self.sid, self.email, self.email.partition("@")[0], self.login)
-        return {plain_identifier(each) for each in (*identifiers, self.lms_id) if each}
+        return {plain_identifier(each) for each in (*identifiers, self.lms_id, self.github) if each}
 
     def answers_to(self, text: str) -> bool:
         identifiers = {plain_identifier(self.id), *self.aliases()}

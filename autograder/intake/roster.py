@@ -13,6 +13,7 @@ from autograder.intake.pulled import Pulled
 from autograder.intake.sheets import Row, read_rows
 
 IDENTIFIERS = ("canvas_id", "sid", "email", "login")  # the surest first
+IN_DOWNLOADS = ("lms_id", "github")  # which only some of a roster's people may have
 HEADINGS = {  # in any roster
     "canvas_id": ["canvas_user_id"],
     "name": ["Student", "Name", "Full Name"],
@@ -20,6 +21,7 @@ HEADINGS = {  # in any roster
     "email": ["Email", "Email Address"],
     "login": ["SIS Login ID", "login_id", "Login", "Username"],
     "lms_id": ["LMS ID"],
+    "github": ["github_username"],
 }
 KNOWN = [
     "ID",
@@ -134,7 +136,9 @@ def _note_columns(roster: Roster, row: Row, person: Student) -> None:
 
 def _without_repeats(people: Sequence[Student]) -> list[Student]:
     """Someone in two sections may have a row for each."""
-    return list({(person.name, person.lms_id, *_keys(person)): person for person in people}.values())
+    return list(
+        {(person.name, *_keys(person, IDENTIFIERS + IN_DOWNLOADS)): person for person in people}.values()
+    )
 
 
 def _person(row: Row, lms: Lms | None) -> Student:
@@ -150,28 +154,35 @@ def _person(row: Row, lms: Lms | None) -> Student:
         section=row.get("Section", "Sections"),
         group=row.get("Group", "group_name"),
         lms_id=row.identifier(*_headings(lms, "lms_id")).rpartition(" ")[2],  # Participant 88101
+        github=row.identifier(*_headings(lms, "github")),
     )
     if text := row.identifier(*_headings(lms, "free_text")):
         kind = "email" if "@" in text else "sid" if text.isdigit() else "name" if " " in text else "login"
         return replace(person, **{"id": text, kind: text})
-    return replace(person, id=person.email or person.login or person.sid or person.canvas_id or person.lms_id)
+    return replace(
+        person,
+        id=person.email or person.login or person.sid or person.canvas_id or person.lms_id or person.github,
+    )
 
 
 class _Index:
     def __init__(self, people: Sequence[Student]) -> None:
         self._people: dict[tuple[str, str], list[Student]] = defaultdict(list)
         for person in people:
-            keys = {*_keys(person), *(("any", alias) for alias in person.aliases())}
-            keys |= {("lms_id", plain_identifier(person.lms_id))} if person.lms_id else set()
+            keys = {
+                *_keys(person, IDENTIFIERS + IN_DOWNLOADS),
+                *(("any", alias) for alias in person.aliases()),
+            }
             for key in keys | {("name", name) for name in spellings(person.name)}:
                 self._people[key].append(person)
         self._kinds = {kind for kind, _ in self._people}
 
     def find(self, student: Student) -> list[Student]:
         """By the identifiers that both sides have. A bare file name may be any of them, or a name."""
-        if own := self._people.get(("lms_id", plain_identifier(student.lms_id))):
-            return own
-        return [each for each in self._alike(student) if not (student.lms_id and each.lms_id)]
+        own = _keys(student, IN_DOWNLOADS)
+        if found := next(filter(None, map(self._people.get, own)), None):
+            return found
+        return [each for each in self._alike(student) if not any(getattr(each, kind) for kind, _ in own)]
 
     def _alike(self, student: Student) -> list[Student]:
         if shared := [key for key in _keys(student) if key[0] in self._kinds]:
@@ -180,8 +191,8 @@ class _Index:
         return self._people.get(("any", plain_identifier(student.id)), by_name)
 
 
-def _keys(student: Student) -> list[tuple[str, str]]:
-    values = {kind: plain_identifier(getattr(student, kind)) for kind in IDENTIFIERS}
+def _keys(student: Student, kinds: Sequence[str] = IDENTIFIERS) -> list[tuple[str, str]]:
+    values = {kind: plain_identifier(getattr(student, kind)) for kind in kinds}
     # Canvas's login is often the address that Gradescope knows.
     return [("login" if kind == "email" else kind, value) for kind, value in values.items() if value]
 
@@ -229,7 +240,7 @@ def without_work(roster: Roster, submissions: Sequence[Submission]) -> list[Stud
 def _members(roster: Roster, submission: Submission) -> list[Student]:
     """Of the group that a download names in place of a student. Its number may be some student's too."""
     first = submission.students[0]
-    if first.canvas_id or first.sid or not (first.lms_id or first.login or first.group):
+    if first.canvas_id or first.sid or not (first.lms_id or first.github or first.login or first.group):
         return []
     name = squashed(first.group or first.name or first.id)
     return [person for person in roster.people if person.group and squashed(person.group) == name]

@@ -55,7 +55,7 @@ def grade_file(roster: Roster, students: Sequence[Student], columns: Sequence[Co
     unplaced = []
     for student in students:
         cells = [_score(roster, form, student, *each) for each in zip(columns, headings)]
-        if all(cell is None for cell in cells):
+        if all(cell is None or each.scores.get(student.id) is None for each, cell in zip(columns, cells)):
             continue
         if _key(form, student) and counts[_key(form, student)] == 1:
             rows.append((student, cells))

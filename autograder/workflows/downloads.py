@@ -141,7 +141,7 @@ def _add_what_is_known(found: Sequence[Submission], run: Run) -> None:
     known = {person.id: person for person in run.people}
     for student in (student for each in found for student in each.students):
         if student == Student(student.id) and student.id in known:
-            student.fill_in(replace(known[student.id], name=""))  # which may be a group's
+            student.fill_in(replace(known[student.id], name="", group=""))  # which may be a group's
 
 
 def _flag_newer_work(source: Source, added: Sequence[Submission], before: Sequence[Submission]) -> None:
