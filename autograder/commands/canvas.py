@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from autograder.commands.grading import Graded, interruptible
+from autograder.errors import StaffError
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -45,7 +46,10 @@ def push(
         from autograder.workflows.canvas import push_grades
 
         def confirm() -> bool:
-            return yes or typer.confirm("Write this to Canvas?")
+            try:
+                return yes or typer.confirm("Write this to Canvas?")
+            except typer.Abort:
+                raise StaffError("Nothing was written. To write without being asked, give --yes.") from None
 
         if not push_grades(page, out, confirm, feedback, unmarked_as_zero):
             raise typer.Exit(1)

@@ -1,19 +1,18 @@
 """The class list, as an LMS exports it, and its match with the submissions."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from autograder.errors import StaffError
+from autograder.intake.index import IDENTIFIERS, IN_DOWNLOADS, Index, keys_of
 from autograder.intake.lms import TABLE, Lms
 from autograder.intake.people import Student, Submission, plain_identifier, spellings, squashed
 from autograder.intake.pulled import Pulled
 from autograder.intake.sheets import Row, read_rows
 
-IDENTIFIERS = ("canvas_id", "sid", "email", "login")  # the surest first
-IN_DOWNLOADS = ("lms_id", "github")  # which only some of a roster's people may have
 HEADINGS = {  # in any roster
     "canvas_id": ["canvas_user_id"],
     "name": ["Student", "Name", "Full Name"],
@@ -51,7 +50,7 @@ class Roster:
 
     def title_of(self, heading: str) -> str:
         """Empty if the LMS would not head an assignment so."""
-        match = re.fullmatch(TABLE[self.lms].column, heading)
+        match = re.fullmatch(TABLE[self.lms].column, heading, re.I)
         return (match["title"] or "") if match else ""
 
     def columns_called(self, titles: Iterable[str]) -> list[str]:
@@ -68,7 +67,7 @@ class Roster:
         """Canvas's own list replaces that of an earlier pull, and other rosters add to it."""
         before = {each.student.canvas_id for each in self.pulled.enrolled} if self.pulled else set()
         earlier, self.people = self.people, [replace(each.student) for each in pulled.enrolled]
-        index = _Index(self.people)
+        index = Index(self.people)
         for person in earlier:
             if len(known := index.find(person)) == 1:
                 known[0].fill_in(replace(person, group=""))
@@ -86,7 +85,7 @@ def read_roster(paths: Sequence[Path]) -> Roster:
     roster = Roster(lms=next((name for _, _, name in files if name and TABLE[name].grade_files), "canvas"))
     for path, rows, name in files:
         lms = TABLE.get(name)
-        earlier, listed = _Index(roster.people), list[Student]()
+        earlier, listed = Index(roster.people), list[Student]()
         for row in rows:
             person = _person(row, lms)
             _note_columns(roster, row, person)
@@ -123,7 +122,7 @@ def _headings(lms: Lms | None, kind: str) -> list[str]:
 def _note_columns(roster: Roster, row: Row, person: Student) -> None:
     lms = TABLE[roster.lms]
     for heading, cell in row.cells.items():
-        if not (match := re.fullmatch(lms.column, heading)):
+        if not (match := re.fullmatch(lms.column, heading, re.I)):
             continue
         points = match.groupdict().get("points") or row.get(*_headings(lms, "points"))
         if person.name.casefold() == "points possible":
@@ -137,7 +136,7 @@ def _note_columns(roster: Roster, row: Row, person: Student) -> None:
 def _without_repeats(people: Sequence[Student]) -> list[Student]:
     """Someone in two sections may have a row for each."""
     return list(
-        {(person.name, *_keys(person, IDENTIFIERS + IN_DOWNLOADS)): person for person in people}.values()
+        {(person.name, *keys_of(person, IDENTIFIERS + IN_DOWNLOADS)): person for person in people}.values()
     )
 
 
@@ -159,47 +158,13 @@ def _person(row: Row, lms: Lms | None) -> Student:
     if text := row.identifier(*_headings(lms, "free_text")):
         kind = "email" if "@" in text else "sid" if text.isdigit() else "name" if " " in text else "login"
         return replace(person, **{"id": text, kind: text})
-    return replace(
-        person,
-        id=person.email or person.login or person.sid or person.canvas_id or person.lms_id or person.github,
-    )
-
-
-class _Index:
-    def __init__(self, people: Sequence[Student]) -> None:
-        self._people: dict[tuple[str, str], list[Student]] = defaultdict(list)
-        for person in people:
-            keys = {
-                *_keys(person, IDENTIFIERS + IN_DOWNLOADS),
-                *(("any", alias) for alias in person.aliases()),
-            }
-            for key in keys | {("name", name) for name in spellings(person.name)}:
-                self._people[key].append(person)
-        self._kinds = {kind for kind, _ in self._people}
-
-    def find(self, student: Student) -> list[Student]:
-        """By the identifiers that both sides have. A bare file name may be any of them, or a name."""
-        own = _keys(student, IN_DOWNLOADS)
-        if found := next(filter(None, map(self._people.get, own)), None):
-            return found
-        return [each for each in self._alike(student) if not any(getattr(each, kind) for kind, _ in own)]
-
-    def _alike(self, student: Student) -> list[Student]:
-        if shared := [key for key in _keys(student) if key[0] in self._kinds]:
-            return min(filter(None, map(self._people.get, shared)), key=len, default=[])
-        by_name = self._people.get(("name", squashed(student.name or student.id)), [])
-        return self._people.get(("any", plain_identifier(student.id)), by_name)
-
-
-def _keys(student: Student, kinds: Sequence[str] = IDENTIFIERS) -> list[tuple[str, str]]:
-    values = {kind: plain_identifier(getattr(student, kind)) for kind in kinds}
-    # Canvas's login is often the address that Gradescope knows.
-    return [("login" if kind == "email" else kind, value) for kind, value in values.items() if value]
+    ids = [person.email, person.login, person.sid, person.canvas_id, person.lms_id, person.github]
+    return replace(person, id=next(filter(None, ids), ""))
 
 
 def match(roster: Roster, submissions: Sequence[Submission]) -> tuple[list[Student], list[str]]:
     """Fill in what the roster knows. Gives who is missing, and the submitters that it cannot place."""
-    index, unknown = _Index(roster.people), []
+    index, unknown = Index(roster.people), []
     matched: list[tuple[Student, Student, Submission]] = []
     for submission in submissions if roster.people else []:
         if members := _members(roster, submission):
@@ -231,7 +196,7 @@ def match(roster: Roster, submissions: Sequence[Submission]) -> tuple[list[Stude
 
 def without_work(roster: Roster, submissions: Sequence[Submission]) -> list[Student]:
     """The students on the roster who are in none of these submissions, which `match` has seen."""
-    index = _Index(roster.people)
+    index = Index(roster.people)
     found = [index.find(student) for each in submissions for student in each.students]
     present = {id(people[0]) for people in found if len(people) == 1}
     return [each for each in roster.people if id(each) not in present and each.id not in roster.staff]

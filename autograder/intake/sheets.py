@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -79,4 +80,4 @@ def _text(path: Path) -> str:
 
 
 def _plain(heading: str) -> str:
-    return re.sub(r"[\s_-]", "", heading).casefold()
+    return re.sub(r"[\s_-]", "", unicodedata.normalize("NFKC", heading)).casefold()

@@ -154,11 +154,11 @@ def is_followed(path: Path, paths: Sequence[Path]) -> bool:
 
 
 def _whose(folder: Folder, layout: str) -> Lms | None:
-    """`--as class` rules out only what is a guess."""
+    """`--as` overrules only what is a guess."""
     fitting = (
         lms for lms in TABLE.values() if not (layout and lms.layout.is_guess) and lms.layout.fits(folder)
     )
-    return TABLE.get(layout) or next(fitting, None)
+    return next(fitting, TABLE.get(layout))
 
 
 def _own(node: Node) -> Submission:

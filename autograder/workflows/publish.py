@@ -16,6 +16,7 @@ from autograder.gradebook.records import Move, Published, Run, digest
 from autograder.intake.lms import GRADE_FILES
 from autograder.report import pages, results_json, spreadsheets
 from autograder.report.additions import add_lateness_and_answers, extra_test
+from autograder.report.grade_file import Sheet
 from autograder.report.overview import Overview
 
 UNSAFE = r"[/\x00-\x1f]|^\.+$"
@@ -52,16 +53,22 @@ def publish(book: Book, run: Run, unmarked_as_zero: bool = False) -> Overview:
             _note_moves(run, final, now)
             overview.add(final, names[student])
     book.write(book.out / "grades.csv", spreadsheets.grades(overview))
-    if sheet := spreadsheets.for_lms(overview, unmarked_as_zero):
-        book.write(book.out / sheet.name, sheet.text.encode())
-    for name in GRADE_FILES:
-        if not sheet or name != sheet.name:
-            (book.out / name).unlink(missing_ok=True)
+    _write_for_lms(book, spreadsheets.for_lms(overview, unmarked_as_zero))
     book.write(book.out / "report.html", pages.report(overview))
     run.finished = True
     book.save(run)
     unfinished.unlink()
     return overview
+
+
+def _write_for_lms(book: Book, sheet: Sheet | None) -> None:
+    """An earlier file under another name would be out of date, so it goes."""
+    earlier = book.recall("grade_file", str) or "canvas.csv"
+    if sheet:
+        book.write(book.out / sheet.name, sheet.text.encode())
+    if earlier in GRADE_FILES and (not sheet or sheet.name != earlier):
+        (book.out / earlier).unlink(missing_ok=True)
+        book.remember("grade_file", sheet.name if sheet else None)
 
 
 def forget_shown(run: Run) -> None:

@@ -24,7 +24,7 @@ def test_it_asks_first_and_repeats_nothing(ta, canvas, cpsy, monkeypatch, redire
     monkeypatch.setattr("sys.stdin", io.StringIO("n\n"))
     said = ta.push()
     assert "Roe, Ada (roeada_101): no grade to 10, feedback page" in said and "5.5 to 6" in said
-    ta.push(code=1)  # with nobody there to answer
+    assert "give --yes" in ta.push(code=1)  # with nobody there to answer
     assert not canvas.writes()
 
     monkeypatch.setattr("sys.stdin", io.StringIO("y\n"))

@@ -237,4 +237,13 @@ def test_a_roster_is_not_overwritten_by_the_grade_file(cpsy, tmp_path):
     cpsy.grade(path := zip_of(tmp_path / "class.zip", MOODLE))
     roster = folder_of(cpsy.out, {"moodle.csv": WORKSHEET}) / "moodle.csv"
     assert "where the grades would be written" in cpsy.grade(path, "--roster", roster, code=1)
+    cpsy("report", cpsy.out)
     assert roster.read_text("utf-8") == WORKSHEET
+
+
+def test_the_file_for_an_earlier_rosters_lms_does_not_stay(cpsy, tmp_path):
+    path, roster = zip_of(tmp_path / "class.zip", GITHUB), tmp_path / "roster.csv"
+    for text, name in [(EXPORT, "brightspace.csv"), (WORKSHEET, "moodle.csv")]:
+        roster.write_text(text, "utf-8")
+        cpsy.grade(path, "--roster", roster)
+        assert {each.name for each in cpsy.out.glob("*.csv")} == {"grades.csv", name}
