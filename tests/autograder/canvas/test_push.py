@@ -145,7 +145,7 @@ def test_a_push_that_is_killed_goes_on_without_repeats(ta, canvas, cpsy, path):
             released.wait(60)
 
     def run_later():
-        if len(canvas.seen) == since + 10:
+        if [method for method, *_ in canvas.seen[since:]] == ["GET"] * 10:  # only for a client that waits
             canvas.run_jobs()
 
     ta.pull_and_grade()
