@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from autograder.course import blanks
@@ -19,12 +19,21 @@ def below(folder: Path) -> dict[str, Path]:
 
 def for_students(folder: Path, master: Master) -> dict[str, Path]:
     """All in files/, and those beside the master that its prompts or its code name."""
-    text = "\n".join(_said(master))
-    named = {name: path for name, path in _beside_master(folder).items() if is_named(name, text)}
-    return named | below(folder / FOR_STUDENTS)
+    return named_in("\n".join(_said(master)), _beside_master(folder)) | below(folder / FOR_STUDENTS)
 
 
-def is_named(path: str, text: str) -> bool:
+def named_in(text: str, files: Mapping[str, Path]) -> dict[str, Path]:
+    """Also through the modules among them."""
+    found: dict[str, Path] = {}
+    while new := {name: path for name, path in files.items() if name not in found and _is_named(name, text)}:
+        found |= new
+        text = "\n".join(
+            path.read_text("utf-8-sig", "replace") for path in new.values() if path.suffix == ".py"
+        )
+    return found
+
+
+def _is_named(path: str, text: str) -> bool:
     """By its own name, its folder's in quotes, or in an import."""
     top, name = path.partition("/")[0], path.rpartition("/")[2]
     patterns = [rf"(?<![\w.-]){re.escape(name)}(?!\.?\w)"]

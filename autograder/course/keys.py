@@ -9,6 +9,7 @@ from pathlib import Path
 
 from autograder.checks import Choice, Tests, Threshold
 from autograder.course import key_cache, kinds, variants
+from autograder.course.files import named_in
 from autograder.course.handout import starter_text
 from autograder.course.key_cache import cache_folder
 from autograder.course.kinds import hidden_cases as hidden_cases
@@ -95,7 +96,7 @@ def _before_running(assignment: Assignment, seed: int, only: Sequence[str] | Non
     with noting_reads(assignment.files_read):
         checks = {name: kinds.unfrozen(assignment, name, seed) for name in exercises}
     others = [other for other in assignment.course.assignments.values() if other is not assignment]
-    has_tests = any(isinstance(each, Tests) for each in exercises.values())
+    tests = [test.code for each in exercises.values() if isinstance(each, Tests) for test in each.tests]
     return AnswerKey(
         assignment=assignment.name,
         title=assignment.master.title,
@@ -122,7 +123,7 @@ def _before_running(assignment: Assignment, seed: int, only: Sequence[str] | Non
         },
         extra_credit=settings.extra_credit,
         files=_encoded(assignment.files),
-        files_of_tests=_encoded(assignment.held_out) if has_tests else {},
+        files_of_tests=_encoded(named_in("\n".join(tests), assignment.held_out)),
     )
 
 

@@ -211,7 +211,8 @@ class Examination:
         if public.passed and not trial.passed:
             trial = self._replay_hidden(exercise, trial)
             result.hidden_notes = [note for note in trial.plan.notes if note not in result.notes]
-            result.hidden_notes += [] if trial.passed else trial.plan.suspicions
+            failed = public.attempt.explanations(self.locate) if public.plan.is_in_place else []
+            result.hidden_notes += [] if trial.passed else [*failed, *trial.plan.suspicions]
         exercise.trial, judged = trial, trial.judged
         result.cases += case_results.case_results(judged[len(public.judged) :])
         result.status, exercise.passed = case_results.status(judged), scoring.passed(check, judged)

@@ -11,7 +11,7 @@ from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, ClearSolut
 
 from autograder.checks import Test
 from autograder.course.blanks import BEGIN, END
-from autograder.course.files import below, is_named
+from autograder.course.files import below, named_in
 from autograder.course.master import PRACTICE
 from autograder.errors import StaffError
 from autograder.grade.work import statements_of
@@ -74,7 +74,9 @@ def read(notebook: Any, path: Path) -> Draft:
         else:
             text = f"{harmless(shown.source.replace(TEXT_STUB, ''))}\n{BEGIN}\n{harmless(whole)}\n{END}"
             draft.cells.append(new_markdown_cell(text.lstrip(), metadata={"tags": [PRACTICE]}))
-    draft.files = _named_files(path.parent, "\n".join(cell.source for cell in notebook.cells))
+    # nbgrader hands out the whole folder. This may be any folder, so only what the notebook names.
+    others = {name: file for name, file in below(path.parent).items() if file.suffix != ".ipynb"}
+    draft.files = named_in("\n".join(cell.source for cell in notebook.cells), others)
     return draft
 
 
@@ -89,15 +91,3 @@ def _add_tests(draft: Draft, name: str, points: float, whole: str, shown: str) -
         draft.remarks[identifier(name)] = (
             "it ends in a value, which nbgrader may take for partial credit. Here it is all or nothing"
         )
-
-
-def _named_files(folder: Path, text: str) -> dict[str, Path]:
-    """nbgrader hands out the whole folder. This may be any folder, so only what the notebook or its modules name."""
-    others = {name: path for name, path in below(folder).items() if path.suffix != ".ipynb"}
-    found: dict[str, Path] = {}
-    while new := {name: path for name, path in others.items() if name not in found and is_named(name, text)}:
-        found |= new
-        text = "\n".join(
-            path.read_text("utf-8-sig", "replace") for path in new.values() if path.suffix == ".py"
-        )
-    return found

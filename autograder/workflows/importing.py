@@ -41,8 +41,10 @@ def import_master(master: Path, root: Path, name: str) -> tuple[Assignment, list
                 _tag(cell, FAILS)
         for index, _ in undefined_names(_write(draft, root, name).master):
             _tag(draft.cells[index], FAILS)
-        failures = failing_tests(_write(draft, root, name))
-        assignment = _without(draft, failures, root, name)
+        while failures := failing_tests(
+            assignment := _write(draft, root, name)
+        ):  # one may have needed another
+            _leave_out(draft, failures, folder / "checks")
         return assignment, list(_report(draft, assignment))
     except BaseException:
         shutil.rmtree(made, ignore_errors=True)
@@ -73,9 +75,8 @@ def _write(draft: Draft, root: Path, name: str) -> Assignment:
     return Course(root).assignment(name)
 
 
-def _without(draft: Draft, failures: dict[str, str], root: Path, name: str) -> Assignment:
+def _leave_out(draft: Draft, failures: dict[str, str], checks: Path) -> None:
     """Nobody could pass a test that the master fails. Its file is kept under a name that is not read."""
-    checks = root / "solutions" / name / "checks"
     for each, failure in failures.items():
         (checks / f"{each}.py").rename(checks / f"_{each}.py")
         index = next(n for n, cell in enumerate(draft.cells) if cell.source == f'grader.check("{each}")')
@@ -88,7 +89,6 @@ def _without(draft: Draft, failures: dict[str, str], root: Path, name: str) -> A
         draft.left_out[each] = (
             f"the master's own answer {' '.join(failure.split())[:400]} Its tests are in checks/_{each}.py"
         )
-    return _write(draft, root, name)
 
 
 def _report(draft: Draft, assignment: Assignment) -> Iterator[str]:

@@ -12,6 +12,7 @@ from cpsy_check.judging.conditions import condition
 from cpsy_check.judging.diagnosis import Judged
 from cpsy_check.judging.patterns import Pair, pattern
 from cpsy_check.values.compare import same
+from cpsy_check.values.tables import is_table
 from cpsy_check.verdict import Diagnosis, Kind
 
 WHOLE = "the result"
@@ -159,6 +160,14 @@ def _pattern(
     pairs = []
     for entry, each in zip(entries, parts):
         got, right = map(_numbers, each[name])
+        if (
+            got is not None
+            and right is not None
+            and is_table(each[name][1])
+            and np.array_equal(np.sort(got, None), np.sort(right, None))
+            and not same(*each[name])
+        ):
+            return ""  # under the wrong labels, which is no small slip
         if got is None or right is None or not got.any():
             if same(*each[name], check.rtol, check.atol):
                 continue

@@ -1,6 +1,8 @@
 """For answers that are not functions: where in a notebook each is looked at, and what may have changed it by then."""
 
 import ast
+import functools
+import itertools
 import re
 from collections.abc import Collection, Iterable
 
@@ -10,6 +12,7 @@ from cpsy_check.reading.program import DEFINITIONS, Program
 from cpsy_check.reading.statements import Statement, root_name
 
 OF_THE_GRADER = {"grader", "_set_up", "otter"}
+MIN_LINE = 20  # characters
 DRAWS = re.compile(r"\brandom\.(?!default_rng|RandomState)|\.(sample|rvs|manual_seed|randn?)\(")
 GENERATOR = re.compile(r"default_rng|RandomState|Generator|Random\(|\biter\(")
 
@@ -22,16 +25,28 @@ def checked_by(statement: Statement) -> str:
     return ""
 
 
+@functools.lru_cache(maxsize=256)
 def place(program: Program, name: str) -> int:
-    """How many statements come before the exercise's last check, or the cell that stands for it. Else all."""
+    """How many statements come before the exercise's last check, or a cell that stands for it. Else all."""
     if checks := [each for each in program.statements if checked_by(each) == name]:
         return program.position[checks[-1]]
     marks = [cell for cell in program.cells if cell.grade_id == name]
     marks = marks or [
         cell for cell in program.cells if cell.source.strip() in program.in_place[name].landmarks
     ]
+    marks = marks or _next_prompt(program, name)
     above = set(program.cells[: program.cells.index(marks[-1])] if marks else program.cells)
     return sum(each.cell in above for each in program.statements)
+
+
+def _next_prompt(program: Program, name: str) -> list[Cell]:
+    """The first of the starter's texts below the check that the notebook has, and has once."""
+    below = itertools.dropwhile(f'grader.check("{name}")'.__ne__, program.starter_text)
+    texts = [cell for cell in program.cells if not cell.is_code]
+    for line in (line for text in below for line in text.split("\n") if len(line) >= MIN_LINE):
+        if len(found := [cell for cell in texts if line.strip() in cell.source]) == 1:
+            return found
+    return []
 
 
 def own_statements(program: Program) -> list[Statement]:

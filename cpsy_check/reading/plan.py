@@ -118,7 +118,7 @@ def _no_value(program: Program, name: str, is_blank: bool) -> Plan:
             return Plan(
                 status=Status.SYNTAX_ERROR, problem=_does_not_parse(cell, variable), code=cell.cell.source
             )
-    has_check = places.place(program, name) < len(program.statements)
+    has_check = any(places.checked_by(each) == name for each in program.statements)
     if is_blank or (
         has_check and any(program.is_blank(each.source) for each in places.cells_above(program, name)[-1:])
     ):

@@ -41,7 +41,7 @@ class Program:
         for path, text, appends in (write for cell in parsed for write in cell.writes):
             if (name := path.removesuffix(".py")) != path:
                 self.modules[name] = (self.modules.get(name, "") if appends else "") + text
-        self._starter_cells = starter_text
+        self.starter_text = starter_text
         self._starter = "\n".join(["", *starter_text, ""])
         self.statements = [statement for cell in parsed for statement in cell.statements]
         if len(self.statements) > MAX_CELLS:
@@ -149,7 +149,7 @@ class Program:
     def is_typed(self, source: str) -> bool:
         """Whether it is more than lines of one of the starter's cells, and blanks."""
         lines = {line for line in _code_lines(source) if not BLANK.fullmatch(line)}
-        return bool(lines) and not any(lines <= _line_set(cell) for cell in self._starter_cells)
+        return bool(lines) and not any(lines <= _line_set(cell) for cell in self.starter_text)
 
     def is_blank(self, source: str) -> bool:
         """Whether it is the starter's code, with a blank that is still to be filled."""

@@ -66,7 +66,9 @@ SPREAD = 'spread = seconds(trials["ms"].std())'
         ("spread", {SPREAD: "import statistics\nspread = statistics.stdev(trials.ms) / 1000"}, 2),
         (
             "spread",
-            {SPREAD: "t = trials.copy()\nt.eval('ms = ms / 1000', inplace=True)\nspread = t.ms.std()"},
+            {
+                SPREAD: "t = trials.copy()\nt.insert(0, 's', t.ms / 1000)\nt.rename(columns={'s': 'x'}, inplace=True)\nspread = t.x.std()"
+            },
             2,
         ),
         ("spread", {"slowest = trials": "spread = 'reused'\nslowest = trials"}, 2),

@@ -167,7 +167,7 @@ def test_a_test_that_the_master_fails_is_left_out_and_kept(cpsy, tmp_path):
     master = nbgrader_master(tmp_path / "theirs")
     master.write_text(master.read_text().replace("assert result == 55", "assert result == 56"))
     said = imported(cpsy, master, tmp_path)
-    assert "LEFT OUT: the master's own answer fails" in said and "4 of 5 questions" in said
+    assert "LEFT OUT: the master's own answer fails" in said and "3 of 5 questions" in said
     assert "== 56" in (cpsy.course / "solutions/lab/checks/_sum_value.py").read_text()
 
 
