@@ -41,7 +41,7 @@ def train_classifier(
     """Make a network with `build()`, and train it with Adam on the cross-entropy of its scores.
 
     `slow_epochs` more, at a tenth of the learning rate, let the weights settle.
-    Training uses a GPU if there is one. The network comes back on the CPU, in evaluation mode.
+    It trains on `networks.device()`. The network comes back on the CPU, in evaluation mode.
     """
     torch.manual_seed(seed)
     network = build().to(networks.device())

@@ -16,13 +16,22 @@ from cpsy_core.helpers.progress_bar import progress
 IMAGENET_MEAN = (0.485, 0.456, 0.406)
 IMAGENET_STD = (0.229, 0.224, 0.225)
 BATCH_SIZE = 16
+GPU_ADVICE = (
+    "CPSY_GPU is on, so experiments use the GPU. The checks still use the CPU: make each new tensor on the "
+    "device of your function's inputs. If a cell fails with an error about devices, turn CPSY_GPU off and restart."
+)
 
 
 def device() -> torch.device:
-    """A GPU if there is one, else the CPU."""
-    if torch.cuda.is_available():
-        return torch.device("cuda")
-    return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+    """The CPU, on which answers are checked. With CPSY_GPU=1, a GPU if there is one."""
+    if not settings.switch("CPSY_GPU"):
+        return torch.device("cpu")
+    if torch.cuda.is_available() or torch.backends.mps.is_available():
+        say_once(GPU_ADVICE)
+        return torch.device("cuda" if torch.cuda.is_available() else "mps")
+    # Not an error: a notebook that asks for a GPU is graded on a machine without one.
+    say_once("CPSY_GPU is on, but torch finds no GPU. Using the CPU.")
+    return torch.device("cpu")
 
 
 def resnet18(trained: bool = True) -> torch.nn.Module:

@@ -19,7 +19,7 @@ def findings(ns):
     )
 
     judge = ns["judge"]
-    read = judge(ns["walks"]["Codes, d = 16"]).argmax(1).tolist()
+    read = judge(ns["walks"]["Codes, d = 16"].to(ns["device"])).argmax(1).tolist()
     yield Finding(
         "Frames of a walk between two codes, as a classifier reads them",
         "pattern",

@@ -18,6 +18,7 @@
 
 # %%
 from collections.abc import Callable
+from copy import deepcopy
 
 import numpy as np
 import torch
@@ -214,8 +215,7 @@ explore(show_point, first=Slider(-3.0, 3.0, 1.0), second=Slider(-3.0, 3.0, -1.0)
 # $$\hat x(t) = g\big((1 - t)\, f(x_\text{start}) + t\, f(x_\text{end})\big).$$
 #
 # Write `interpolate`, for $n \ge 2$ evenly spaced values of $t$ from 0 to 1, **both ends included**. Every frame,
-# even the first and the last, comes from the decoder. `encode` and `decode` take batches only. Make any new tensor
-# on the device of `start`, so that your code also runs on a GPU.
+# even the first and the last, comes from the decoder. `encode` and `decode` take batches only.
 
 
 # %%
@@ -241,10 +241,11 @@ def interpolate(
 # With an encoder and a decoder that do nothing, the same function blends pixels.
 
 # %%
-nine = test_images[nine_row]
-walks = {"Pixels": interpolate(nn.Identity(), nn.Identity(), four[0], nine, 9)}
+ends = four[0].cpu(), test_images[nine_row].cpu()  # on the CPU, like the check
+walks = {"Pixels": interpolate(nn.Identity(), nn.Identity(), *ends, 9)}
 for d, net in autoencoders.items():
-    walks[f"Codes, d = {d}"] = interpolate(net.encode, net.decode, four[0], nine, 9)
+    on_cpu = deepcopy(net).cpu()
+    walks[f"Codes, d = {d}"] = interpolate(on_cpu.encode, on_cpu.decode, *ends, 9)
 plots.strips(walks, "From our 4 to a held-out 9", columns=["t = 0", *[""] * 3, "0.5", *[""] * 3, "1"])
 
 # %% [markdown] written="reading_walk" points=2

@@ -38,6 +38,25 @@ def hub(mock_host, tmp_path, monkeypatch):
     return mock_host
 
 
+@pytest.mark.parametrize(
+    ("asked", "found", "chosen", "said"),
+    [
+        ("", "cuda", "cpu", ""),
+        ("", "mps", "cpu", ""),
+        ("0", "cuda", "cpu", ""),
+        ("1", "cuda", "cuda", networks.GPU_ADVICE),
+        ("1", "mps", "mps", networks.GPU_ADVICE),
+        ("1", None, "cpu", "CPSY_GPU is on, but torch finds no GPU. Using the CPU."),
+    ],
+)
+def test_a_gpu_is_used_only_on_request(asked, found, chosen, said, empty_cache, monkeypatch, capsys):
+    monkeypatch.setenv("CPSY_GPU", asked)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: found == "cuda")
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: found == "mps")
+    assert networks.device() == networks.device() == torch.device(chosen)
+    assert capsys.readouterr().out.strip() == said
+
+
 def test_weights_are_downloaded_once_at_the_pinned_revision(hub):
     hub.replies[hub.path] = (200, WEIGHTS)
     assert networks.weights_path().read_bytes() == WEIGHTS
