@@ -72,7 +72,8 @@ def shapes(ns):
         f"({good.sum()} of {len(good)})",
         None,
         "larger than V1's",
-        "The lecture fits torchvision's 64 filters; the 96 of the Caffe AlexNet are another network's.",
+        "The lecture fits torchvision's 64 filters, as students do. "
+        + ("Our fitter may differ." if len(good) == 64 else "This run had another copy of AlexNet."),
     )
 
 

@@ -31,6 +31,9 @@ from cpsy_core.plots import units as plots
 # Here is the puzzle. Each square holds the 11 × 11 colour weights of one unit in AlexNet's first layer. The
 # unit adds up the pixels of an image patch, each times its weight, so its weights are its **receptive
 # field**. We will study each filter's mean over the three colour channels.
+#
+# AlexNet has been trained more than once. You get torchvision's, with 64 filters, unless your course supplies
+# another, such as Caffe's with 96. They differ filter by filter, so always answer from your own figures.
 
 # %%
 alexnet = data.alexnet_filters()
@@ -338,6 +341,11 @@ by_osi = np.argsort(-filter_osi)[np.linspace(0, len(filter_osi) - 1, 6).astype(i
 filter_titles = [f"filter {i}\nOSI {filter_osi[i]:.2f}, {filter_widths[i]:.0f}°" for i in by_osi]
 plots.tuning(list(grey_filters[by_osi]), thetas, filter_curves[by_osi], filter_titles)
 plots.index_and_width(filter_osi, filter_widths, alexnet.name)
+top_widths = filter_widths[filter_osi >= np.median(filter_osi)]
+print(
+    f"Half of the filters have an OSI of {np.median(filter_osi):.2f} or more. "
+    f"Their bandwidths run from {top_widths.min():.0f}° to {top_widths.max():.0f}°."
+)
 
 # %% [markdown] written="index_and_width" points=3
 # Compare toy units A and C by OSI and by bandwidth. What about their receptive fields explains the
@@ -346,13 +354,18 @@ plots.index_and_width(filter_osi, filter_widths, alexnet.name)
 # Their indices are close (1.00 and 0.89), but C is three times as broad (35° against 11°). A's window is
 # long, so a small tilt already slides the grating out of step at its ends. C's short window tolerates a large
 # tilt. Both respond little at right angles, and the trough against the peak is all that the OSI sees. No:
-# most of AlexNet's filters crowd above an OSI of 0.9, where bandwidths still run from about 10° to 60°. Even
-# a noisy-looking filter can score high, since one low sample is enough.
+# one low sample is enough for an OSI near 1, so filters with nearly the same OSI can differ in bandwidth as A
+# and C do. The line under the scatter gives the range.
+#
+# For the marker: the toy units are the same for everyone, and the filters are not. Of Caffe's 96, half have
+# an OSI of 0.96 or more, with bandwidths from 11° to 41°. We have not run torchvision's 64, so mark the last
+# point from the student's own scatter.
 #
 # Rubric:
 # - 1 point: similar OSI and very different bandwidth, with numbers.
 # - 1 point: a longer window along the stripes gives narrower tuning.
-# - 1 point: no, because filters with nearly the same OSI differ widely in bandwidth.
+# - 1 point: a verdict that follows from how far bandwidths spread at a similar OSI in the student's scatter.
+#   Expect "no". Require no particular range, nor any share of filters with a high OSI.
 # ### END SOLUTION
 
 # %% [markdown]
@@ -454,14 +467,18 @@ plots.fits(
 # $R^2$ does not? Give two different reasons why a filter could get a low $R^2$ here.
 # ### BEGIN SOLUTION
 # The toy's residual is unstructured speckle: its R² of 0.88 falls short of 1 only through the noise, and the
-# model is right. The last two columns show patches or bars, which is structure that the fit missed. R² gives
-# the size of the error, and the residual shows whether it is noise or a failure of the model. A low R² can
-# mean that the filter is not a Gabor; that it codes colour, so that its channels cancel and the grey mean is
-# mostly noise; or that the search ended in a local minimum.
+# model is right. Patches or bars in a residual are structure that the fit missed. R² gives the size of the
+# error, and the residual shows whether it is noise or a failure of the model. A low R² can mean that the
+# filter is not a Gabor; that it codes colour, so that its channels cancel and the grey mean is mostly noise;
+# or that the search ended in a local minimum.
+#
+# For the marker: which filters fill the last two columns depends on the copy of AlexNet and on the student's
+# fitter. With Caffe's and our fitter, one leaves mostly speckle (R² 0.61) and the other leaves bars (−0.10).
+# We have not run torchvision's.
 #
 # Rubric:
-# - 1 point: structure in a residual means a wrong model or fit, and speckle means noise, as read from the
-#   figure.
+# - 1 point: structure in a residual means a wrong model or fit, and speckle means noise. Either reading of
+#   the last two columns is right if the student's figure shows it.
 # - 1 point: two distinct reasons.
 # ### END SOLUTION
 
@@ -490,17 +507,19 @@ print(f"Left out: {np.sum(~good)} of {len(good)} filters")
 # ### BEGIN SOLUTION
 # In part. A Gabor fits many filters well, and the clouds overlap: both hold small windows with a few stripes.
 # But the network's are larger. V1's medians are 0.32 and 0.41, and 71 of its 93 cells lie below 0.6 on both
-# axes. The filters' medians are 0.54 and 0.50 for the 96 filters of the Caffe AlexNet (28 of 66 good fits
-# below 0.6), and 0.48 and 0.72 in the lecture's figure of torchvision's. So a filter holds more stripes than
-# a typical cell. V1's windows tend to be longer than they are wide. That elongation appears in the lecture's
-# filters but not in the Caffe ones, whose median window is about round. The plot flatters the network because
-# it leaves out every filter that a Gabor does not fit. It also ignores colour, and two shape numbers say
-# nothing of how well a filter predicts a cell's responses.
+# axes. Both of the filters' medians are higher, so a filter holds more stripes than a typical cell, and longer
+# ones. The plot flatters the network because it leaves out every filter that a Gabor does not fit. It also
+# ignores colour, and two shape numbers say nothing of how well a filter predicts a cell's responses.
+#
+# For the marker: the student's "Left out" line ends in the number of filters, which tells you the copy.
+# - torchvision's, 64 filters: the lecture's figure has 32 good fits, with medians 0.48 and 0.72. These windows
+#   are longer than they are wide, like V1's. We have not run this notebook on them.
+# - Caffe's, 96 filters: we get 66 good fits, with medians 0.54 and 0.50. The median window is about round.
 #
 # Rubric:
-# - 1 point: the clouds overlap, with the student's own medians.
-# - 1 point: a difference that the student's medians support, in terms of stripes: more stripes, longer ones,
-#   or the loss of V1's elongation (as with nx 0.54 and ny 0.50). Do not require ny to exceed nx.
+# - 1 point: says where the clouds overlap, with the student's own medians. They need not match those above.
+# - 1 point: a difference that the student's plot supports, in terms of stripes: more stripes (nx), longer
+#   ones (ny), or another elongation (ny against nx). Any one is enough.
 # - 1 point: one real limit, such as keeping only the good fits.
 # ### END SOLUTION
 
