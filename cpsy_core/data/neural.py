@@ -11,6 +11,7 @@ from cpsy_core.data.credit import cite, say_once
 from cpsy_core.data.files import fetch
 from cpsy_core.data.own_recordings import read_recordings
 from cpsy_core.data.sets import Recordings
+from cpsy_core.resources import shipped_folder
 
 IT_NAME, V4_NAME = "Macaque IT (Majaj 2015)", "Macaque V4 (Cowley 2023)"
 PICTURED_OBJECTS = (
@@ -59,11 +60,16 @@ def v4_recordings() -> Recordings:
     """The default 640 images with 50 V4 units' mean responses, whatever CPSY_RECORDINGS says.
 
     The pairing of images and responses is the authors' own; the object labels are inferred.
+    `noise_variance` was measured on the authors' single trials, 6 to 10 for each image.
     """
     if settings.is_simulated():
-        return stand_ins.pictured_recordings("V4", n_sites=50)
+        return stand_ins.v4_recordings()
     responses = np.load(fetch("cowley2023/responses_210325.npy")).T.astype(float, order="C")
-    return Recordings(V4_NAME, responses, *_labels(_pictured_rows()), _images(), citation=cite("cowley2023"))
+    noise = np.loadtxt(shipped_folder("datasets") / "cowley2023_noise_variance.csv", skiprows=1)
+    labels = _labels(_pictured_rows())
+    return Recordings(
+        V4_NAME, responses, *labels, _images(), noise_variance=noise, citation=cite("cowley2023")
+    )
 
 
 def _image_table() -> pd.DataFrame:

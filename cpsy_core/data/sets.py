@@ -33,6 +33,7 @@ class Recordings(DataSet):
     categories: np.ndarray  # (images,) str
     images: np.ndarray | None = None  # (images, height, width, 3) uint8
     stated_animate: np.ndarray | None = None  # from a course's own file; read `animate` instead
+    noise_variance: np.ndarray | None = None  # (sites,): what trial-to-trial noise leaves in a mean response
 
     @property
     def animate(self) -> np.ndarray:
@@ -47,7 +48,8 @@ class Recordings(DataSet):
         if n_sites < n:
             return self
         sites = np.random.default_rng(seed).choice(n_sites, n, replace=False)
-        return replace(self, responses=self.responses[:, sites])
+        noise = None if self.noise_variance is None else self.noise_variance[sites]
+        return replace(self, responses=self.responses[:, sites], noise_variance=noise)
 
 
 ANIMATE = {"animal", "animate", "bird", "bodies", "body", "face", "human", "people", "person"}

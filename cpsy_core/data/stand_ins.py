@@ -1,5 +1,7 @@
 """Seeded, simulated stand-ins for the sets that need a download. They have the real sets' shapes."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from PIL import Image, ImageDraw
@@ -9,6 +11,7 @@ from cpsy_core.data.sets import Filters, Picture, Recordings, Temperatures, Tria
 
 CATEGORIES = ("Animals", "Boats", "Cars", "Chairs", "Faces", "Fruits", "Planes", "Tables")
 PICTURED_CATEGORIES = ("Animals", "Animals", "Faces", "Cars", "Animals", "Fruits", "Chairs", "Planes")
+PICTURED_NOISE_SD = 0.28
 CUE_CLASSES = (
     *("airplane", "bear", "bicycle", "bird", "boat", "bottle", "car", "cat"),
     *("chair", "clock", "dog", "elephant", "keyboard", "knife", "oven", "truck"),
@@ -44,7 +47,7 @@ def pictured_recordings(area: str, n_sites: int) -> Recordings:
     poses = rng.uniform(-1, 1, (len(objects), 4))
     images = [_draw(outlines[i], 0.05 + 0.9 * i / 7, pose, 112, rng) for i, pose in zip(objects, poses)]
     signal = rng.normal(size=(8, n_sites))[objects] + 0.7 * poses @ rng.normal(size=(4, n_sites))
-    responses = 0.28 * (rng.gamma(4, 0.15, n_sites) * signal + rng.normal(size=signal.shape))
+    responses = PICTURED_NOISE_SD * (rng.gamma(4, 0.15, n_sites) * signal + rng.normal(size=signal.shape))
     names = np.array(PICTURED_CATEGORIES)[objects]
     return Recordings(
         f"Simulated {area}",
@@ -55,6 +58,10 @@ def pictured_recordings(area: str, n_sites: int) -> Recordings:
         citation=declare_simulated(f"the images and their {area} recordings"),
         simulated=True,
     )
+
+
+def v4_recordings() -> Recordings:
+    return replace(pictured_recordings("V4", n_sites=50), noise_variance=np.full(50, PICTURED_NOISE_SD**2))
 
 
 def picture() -> Picture:

@@ -21,6 +21,7 @@ class MoonNetworks:
 
     Training is full-batch descent with learning rate 0.03 and momentum 0.9. `decay` times each weight
     is added to its gradient. `dropout(activations, training=...)` is applied to both hidden layers.
+    The networks see each point times `input_scale`. One `seed` gives the same samples in every condition.
     """
 
     def __init__(
@@ -31,9 +32,10 @@ class MoonNetworks:
         epochs: int = 5000,
         repeats: int = 8,
         seed: int = 0,
+        input_scale: float = 1.0,
     ) -> None:
         rng = np.random.default_rng(seed)
-        self.dropout = dropout
+        self.dropout, self.input_scale = dropout, input_scale
         # Networks this small are faster on a CPU than on a GPU.
         drawn = [rng.normal(0, np.sqrt(2 / n_in), (repeats, n_in, n_out)) for n_in, n_out in pairwise(WIDTHS)]
         self.weights = [torch.tensor(start).float().requires_grad_() for start in drawn]
@@ -43,7 +45,7 @@ class MoonNetworks:
         self.flipped = np.arange(n_points) < FLIPPED_SHARE * n_points  # the points come shuffled
         self.labels = np.where(self.flipped, 1 - true_labels, true_labels)
         self.epochs = np.array(sorted(log_spaced(epochs)))
-        self.held_out_loss = self._train(decay)  # (len(self.epochs), repeats)
+        self.held_out_loss, self.weight_norm = self._train(decay)  # each (len(self.epochs), repeats)
 
     def probability(self, points: np.ndarray) -> np.ndarray:
         """(repeats, n): each network's probability of the second moon, at points (n, 2)."""
@@ -58,7 +60,7 @@ class MoonNetworks:
         return _losses(scores, self.test_labels).numpy(), accuracy
 
     def _scores(self, points: np.ndarray, training: bool) -> torch.Tensor:
-        activations = torch.from_numpy(points).float()
+        activations = torch.from_numpy(points * self.input_scale).float()
         for weight, bias in zip(self.weights[:-1], self.biases):
             activations = torch.baddbmm(bias, activations, weight).relu()
             if self.dropout:
@@ -76,8 +78,9 @@ class MoonNetworks:
             descent.step()
             descent.zero_grad()
             if epoch in self.epochs:
-                history.append(self.held_out()[0])
-        return np.array(history)
+                all_weights = torch.cat([weight.detach().flatten(1) for weight in self.weights], dim=1)
+                history.append([self.held_out()[0], all_weights.norm(dim=1).numpy()])
+        return np.stack(history, axis=1)
 
 
 def _samples(repeats: int, n: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:

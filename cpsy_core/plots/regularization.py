@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.ticker import LogLocator
 
 from cpsy_core.helpers.generalization import NOISE_SD, sine
 from cpsy_core.helpers.moons import MoonNetworks
@@ -85,6 +86,33 @@ def penalty_curve(lambdas: np.ndarray, loo_mse: np.ndarray, scores: np.ndarray, 
         ax.legend(fontsize=8)
 
 
+def interpolation_peak(n_units: np.ndarray, scores: Mapping[str, np.ndarray], n_images: int) -> None:
+    """Each penalty's held-out R² against the number of weights, drawn as an error to fit a log axis."""
+    _, ax = panels(width=6.5, height=3.6)
+    for (name, values), style in zip(scores.items(), DASHES):
+        ax.semilogy(n_units, 1 - values, style, marker="o", markersize=3, label=name)
+    ax.axvline(n_images, color=COLOURS["black"], linestyle=":", label="as many weights as images")
+    chance_line(ax, 1, "predicting the mean")
+    ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    ax.yaxis.set_major_formatter("{x:g}")
+    ax.minorticks_off()
+    ax.set(xlabel="ResNet-18 units in the model", ylabel="held-out error, $1 - R^2$")
+    ax.set_title(f"{n_images} training images")
+    ax.legend(fontsize=8)
+
+
+def against_ceiling(ceilings: np.ndarray, scores: np.ndarray, site: int, name: str) -> None:
+    """Each site's held-out R² against its noise ceiling, with one site marked."""
+    _, ax = panels(width=4.8, height=4.4)
+    ax.axline((0, 0), slope=1, color=COLOURS["black"], linewidth=1, label="a perfect model")
+    ax.axline((0, 0), slope=0.5, color=GREY, linestyle=":", label="half of the ceiling")
+    ax.plot(ceilings, scores, "o", color=TRAINING, markersize=4, alpha=0.7, label="a site")
+    ax.plot(ceilings[site], scores[site], "D", color=HELD_OUT, label=f"site {site}")
+    ax.set(xlabel="noise ceiling", ylabel="held-out $R^2$", title=name)
+    ax.set(xlim=(0, 1), ylim=(min(0, scores.min() - 0.02), 1))
+    ax.legend(fontsize=8, loc="upper left")
+
+
 def predicted_against_recorded(fits: Mapping[str, tuple[np.ndarray, np.ndarray]]) -> None:
     """A panel for each pair of recorded and predicted responses, under its title."""
     _, axes = panels(len(fits), height=3.8, sharex=True, sharey=True, squeeze=False)
@@ -129,6 +157,21 @@ def moons(runs: Mapping[str, MoonNetworks]) -> None:
     axes[1, 0].set(ylabel="held-out loss (nats)", ylim=(0, 2.5))
     axes[1, -1].legend(fontsize=8)
     figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=3, fontsize=9)
+
+
+def remedies(experiments: Mapping[str, Mapping[str, MoonNetworks]]) -> None:
+    """A column for each experiment: each remedy's held-out loss and weight norm, over its networks."""
+    _, axes = panels(len(experiments), 2, height=2.6, sharex=True, sharey="row", squeeze=False)
+    for (losses, norms), (title, runs) in zip(axes.T, experiments.items()):
+        for (name, run), style in zip(runs.items(), DASHES):
+            for ax, values in ((losses, run.held_out_loss), (norms, run.weight_norm)):
+                (mean,) = ax.semilogx(run.epochs, values.mean(axis=1), style, label=name)
+                ax.fill_between(run.epochs, values.min(1), values.max(1), fc=mean.get_color(), alpha=0.15)
+        losses.set_title(title)
+        norms.set_xlabel("epoch")
+    axes[0, 0].set(ylabel="held-out loss (nats)", ylim=(0, 1))
+    axes[1, 0].set(ylabel="weight norm ‖w‖", ylim=(0, None))
+    axes[1, 0].legend(fontsize=8, title="mean and range", title_fontsize=8)
 
 
 def _boundary(ax: Axes, run: MoonNetworks) -> None:

@@ -15,6 +15,7 @@ def findings(ns):
     yield from polynomial(ns)
     yield from readout(ns)
     yield from encoding(ns)
+    yield from limits(ns)
     yield from moons(ns)
     yield from augmentation(ns)
 
@@ -69,8 +70,8 @@ def readout(ns):
 def encoding(ns):
     real = not ns["it"].simulated
     for area, scores, best, lecture in (
-        ("IT", ns["it_scores"], 0.50, "0.69 at one site"),
         ("V4", ns["v4_scores"], 0.57, "not reported"),
+        ("IT", ns["it_scores"], 0.50, "0.69 at one site"),
     ):
         ours = np.median(scores), scores.max()
         yield Finding(
@@ -83,12 +84,12 @@ def encoding(ns):
             f"{OTHER_DATA} Their pairing is inferred." if area == "IT" else "",
         )
     yield Finding(
-        "Nested cross-validation of the best IT site",
+        "Nested cross-validation of the best V4 site",
         "exact",
         "RidgeCV",
         f"R² {ns['nested_r2']:.3f} at site {ns['site']}",
-        bool(ns["site"] == 16 and abs(ns["nested_r2"] - ns["it_scores"].max()) < 1e-6) if real else None,
-        "site 16, and within 1e-6 of scikit-learn's pipeline",
+        bool(ns["site"] == 4 and abs(ns["nested_r2"] - ns["v4_scores"].max()) < 1e-6) if real else None,
+        "site 4, and within 1e-6 of scikit-learn's pipeline",
     )
     weak, chosen = ns["site_curve"][0], ns["site_r2"]
     yield Finding(
@@ -98,7 +99,7 @@ def encoding(ns):
         f"{numbers(weak)}; {numbers(chosen)}",
         bool(weak[0] > chosen[0] and weak[1] < chosen[1] - 0.2),
         "the chosen λ is worse in training, and over 0.2 better held out",
-        "512 training images for 512 weights, against the lecture's 980.",
+        "512 training images for 512 weights is the interpolation peak. The lecture has 980, and an IT site.",
     )
     used, score = ns["units_used"][ns["example"]], ns["l1_scores"][ns["example"]]
     yield Finding(
@@ -108,6 +109,29 @@ def encoding(ns):
         f"{used} of 512 units, held-out R² {score:.2f}",
         bool(0 < used < 128),
         "uses under a quarter of the units",
+    )
+
+
+def limits(ns):
+    weak, chosen = ns["peak_scores"].values()
+    worst, n_images = ns["unit_counts"][weak.argmin()], len(ns["half_units"])
+    yield Finding(
+        f"From {n_images} images under the weakest λ: lowest held-out R², and that with all 512 units",
+        "pattern",
+        "not run",
+        f"{weak.min():.2f} with {worst} units; {weak[-1]:.2f}",
+        bool(worst == n_images and weak.min() < -1 and min(weak[-1], chosen.min()) > 0),
+        "lowest, and under −1, with as many units as images; above 0 with all, and always under the chosen λ",
+    )
+    ceilings, explained = ns["ceilings"], ns["explained"]
+    yield Finding(
+        "V4's noise ceiling, and the share of it that the model reaches: median site; best site",
+        "pattern",
+        "not reported",
+        f"{np.median(ceilings):.2f}, {np.median(explained):.0%}; "
+        f"{ceilings[ns['site']]:.2f}, {explained[ns['site']]:.0%}",
+        bool(np.all((ns["v4_scores"] < ceilings) & (ceilings < 1))),
+        "every ceiling lies between the site's R² and 1",
     )
 
 
@@ -138,8 +162,32 @@ def moons(ns):
         "pattern",
         "0.27",
         f"{dropout:.2f} ({left_on:.2f} if left on at test)",
-        None,
-        why="Here dropout helps less than decay, and varies widely between samples.",
+        bool(dropout > decay),
+        "higher than with decay",
+        "Dropout only delays overfitting, and the ranking depends on the size of the inputs (next two rows). "
+        "The lecture's demo trains one network and does not give that size. Our value varies widely with the draws.",
+    )
+    full, quarter = (list(pair.values()) for pair in ns["by_scale"].values())
+    row = ns["midway"]
+    epoch = full[0].epochs[row]
+    growth = [run.weight_norm[-1].mean() / run.weight_norm[row].mean() for run in full]
+    yield Finding(
+        f"Two moons: final weight norm over that at epoch {epoch:,}, with decay and with dropout",
+        "pattern",
+        "not reported",
+        numbers(growth),
+        bool(growth[0] < 1.1 and growth[1] > 1.3),
+        "under 1.1, and over 1.3",
+    )
+    early, final = np.transpose([run.held_out_loss[[row, -1]].mean(axis=1) for run in quarter])
+    yield Finding(
+        f"Two moons with inputs divided by 4: loss with decay and with dropout, at epoch {epoch:,}; at the end",
+        "pattern",
+        "0.44, 0.27 at the end",
+        f"{numbers(early)}; {numbers(final)}",
+        bool(early[1] < early[0]),
+        f"dropout is ahead at epoch {epoch:,}",
+        "The lecture's order, but not its gap.",
     )
 
 

@@ -10,7 +10,7 @@
 # You will learn to
 # - fit ridge regression, and relate its penalty to early stopping and weight decay;
 # - choose the penalty by cross-validation, and score the choice on data that had no part in it;
-# - build an encoding model of inferior temporal cortex (IT), and make it sparse;
+# - build an encoding model of visual area V4, set it against the noise ceiling, and make it sparse;
 # - write dropout and three augmentations, and say when each one helps.
 #
 # **Time:** about four hours. Every function takes NumPy arrays and must leave them unchanged.
@@ -202,23 +202,20 @@ for name, run in readouts.items():
 # ### END SOLUTION
 
 # %% [markdown]
-# ## 4. An encoding model of IT
+# ## 4. An encoding model of V4
 #
 # A readout goes from neurons to the stimulus. An *encoding model* goes the other way: it predicts a neuron's
 # response from features of the image. Our features are the 512 late units of ResNet-18, a network that was
 # trained to name objects and has never seen a neural recording.
 #
-# **The pairing of the default images with the IT responses is inferred.** The images were published by Cowley
-# et al. (2023) and the IT responses by Majaj et al. (2015), and neither source says which image goes with
-# which row. The evidence for our pairing is that shuffling the images within each block of 40 views of one
-# object drops the median $R^2$ from 0.19 to 0.03. The same images come with responses from V4, an earlier
-# visual area, and that pairing is the authors' own.
+# The responses are from V4, an area midway along the pathway for recognising objects. Cowley et al. (2023)
+# showed a monkey each of these images 6 to 10 times. A response is a site's mean spike count over those trials.
 
 # %%
-it, v4 = data.pictured_recordings(), data.v4_recordings()
-shown = np.linspace(0, len(it.images) - 1, 8).astype(int)
-image_grid(it.images[shown], it.categories[shown])
-print(f"{len(it.images)} images, {it.responses.shape[1]} recorded sites")
+v4 = data.v4_recordings()
+shown = np.linspace(0, len(v4.images) - 1, 8).astype(int)
+image_grid(v4.images[shown], v4.categories[shown])
+print(f"{len(v4.images)} images, {v4.responses.shape[1]} recorded sites")
 
 # %% [markdown]
 # ### Scoring a prediction
@@ -251,14 +248,20 @@ def r_squared(y: np.ndarray, predicted: np.ndarray) -> float | np.ndarray:
 # %% [markdown]
 # First, a survey of all the sites with scikit-learn, which fits them together. It deals the images into five
 # folds and predicts each fold from the other four. You will then build the same analysis yourself for the
-# best IT site, and should arrive at the same number. (The lecture reaches 0.69, at one site of other
-# recordings with about twice as many images.)
+# best V4 site, and should arrive at the same number.
+#
+# For comparison we also survey inferior temporal cortex (IT), the next area along. (The lecture reaches 0.69
+# there, at one site of other recordings with about twice as many images.) **In the default data, the pairing of
+# images with IT responses is inferred**: those are from Majaj et al. (2015), and neither source says which image
+# goes with which row. The evidence for our pairing is that shuffling the images within each block of 40 views of
+# one object drops the median $R^2$ from 0.19 to 0.03. The V4 pairing is the authors' own, so we go on with V4.
 #
 # **The next cell is slow.** The network takes a minute or so the first time, and its features are then saved. Every
 # site is fitted five times, which takes up to half a minute.
 
 # %% needs="r_squared"
-features, v4_features = networks.resnet18_features(it.images), networks.resnet18_features(v4.images)
+it = data.pictured_recordings()
+features, it_features = networks.resnet18_features(v4.images), networks.resnet18_features(it.images)
 lambdas = np.logspace(-2, 5, 15)
 
 
@@ -277,11 +280,11 @@ def survey(X, responses):
 
 
 varying = np.flatnonzero(np.ptp(it.responses, axis=0))  # a site that never varies has no R²
-it_scores, v4_scores = survey(features, it.responses[:, varying]), survey(v4_features, v4.responses)
-site = varying[it_scores.argmax()]
-plots.site_scores({it.name: it_scores, v4.name: v4_scores})
-print(f"{it.name}: median R² {np.median(it_scores):.2f}, best {it_scores.max():.2f} at site {site}")
-print(f"{v4.name}: median R² {np.median(v4_scores):.2f}, best {v4_scores.max():.2f}")
+v4_scores, it_scores = survey(features, v4.responses), survey(it_features, it.responses[:, varying])
+site = v4_scores.argmax()
+plots.site_scores({v4.name: v4_scores, it.name: it_scores})
+print(f"{v4.name}: median R² {np.median(v4_scores):.2f}, best {v4_scores.max():.2f} at site {site}")
+print(f"{it.name}: median R² {np.median(it_scores):.2f}, best {it_scores.max():.2f}")
 
 # %% [markdown]
 # ### Choosing the penalty
@@ -342,7 +345,7 @@ def ridge_cv(
 # The held-out curve only shows what the penalty does. It has no part in the choice.
 
 # %%
-response, folds = it.responses[:, site], five_folds(len(features))
+response, folds = v4.responses[:, site], five_folds(len(features))
 scaler = StandardScaler().fit(features[folds != 0])
 seen_units, seen_response = scaler.transform(features[folds != 0]), response[folds != 0]
 new_units, new_response = scaler.transform(features[folds == 0]), response[folds == 0]
@@ -367,17 +370,58 @@ print(f"λ = {site_lambda:g}: R² {site_r2[0]:.2f} in training, {site_r2[1]:.2f}
 # mean? Explain both from the number of weights and of training images. Did leave-one-out find a good
 # $\lambda$, and why should you not simply take the peak of the held-out curve?
 # ### BEGIN SOLUTION
-# At $\lambda = 0.01$ the training $R^2$ is 1.00 and the held-out $R^2$ about $-22$, far below the axis. A
+# At $\lambda = 0.01$ the training $R^2$ is 1.00 and the held-out $R^2$ about $-24$, far below the axis. A
 # negative value means worse than always predicting the mean. With 512 weights for 512 training images the
-# model can reproduce any responses, noise included. Leave-one-out picks $\lambda = 1000$, at the top of the
-# held-out curve (0.67 in training, 0.54 held out), without seeing those images. Taking the peak itself would
-# fit $\lambda$ to the held-out images, and their score would then be optimistic.
+# model can just reproduce any responses, noise included: this is the interpolation peak. Leave-one-out picks
+# $\lambda = 1000$, at the top of the held-out curve (0.70 in training, 0.61 held out), without seeing those
+# images. Taking the top itself would fit $\lambda$ to the held-out images, and their score would then be
+# optimistic.
+#
+# For the marker: a notebook that models the best IT site gets $-22$, and then 0.67 and 0.54.
 #
 # Rubric:
 # - 1 point: reads both values, and explains a negative $R^2$.
-# - 1 point: about as many weights as images, so the noise is fitted.
+# - 1 point: about as many weights as images, so the noise is fitted. The term "interpolation peak" is not needed.
 # - 1 point: the choice is near the peak, and choosing on held-out data would bias the reported score.
 # ### END SOLUTION
+
+# %% [markdown]
+# ### The interpolation peak
+#
+# A score that far below zero is no bug, and it is not typical of overfitting either. This model sits at the
+# worst possible size. With fewer weights than images, a fit has to average over the noise. With **just as
+# many**, there is barely a way to pass through every response (to *interpolate*), and it takes huge weights that
+# cancel on the training images and on no others. With more weights still there are many such ways, and even a
+# tiny penalty picks the one with the smallest weights, so the error falls again. That is called *double descent*.
+#
+# To see both sides of the peak, we keep every second training image, and give the model more and more units.
+
+# %%
+half_units, half_response = seen_units[::2], seen_response[::2]
+unit_counts = np.arange(16, half_units.shape[1] + 1, 16)
+
+
+def score_with(n_units, lam):
+    weights, intercept = ridge_fit(half_units[:, :n_units], half_response, lam)
+    return r_squared(new_response, new_units[:, :n_units] @ weights + intercept)
+
+
+peak_scores = {
+    f"λ = {lam:g}": np.array([score_with(n_units, lam) for n_units in unit_counts])
+    for lam in (lambdas[0], site_lambda)
+}
+plots.interpolation_peak(unit_counts, peak_scores, len(half_units))
+for name, by_count in peak_scores.items():
+    worst = by_count.argmin()
+    print(
+        f"{name}: held-out R² is lowest with {unit_counts[worst]} units ({by_count[worst]:.2f}), "
+        f"and {by_count[-1]:.2f} with all {unit_counts[-1]}"
+    )
+
+# %% [markdown]
+# The peak has moved with the number of images. So with all 512 units and a weak penalty, *half* of the images
+# give a better model than all of them did. The lecture's weakest fit, with 980 images, is clear of the peak on
+# the other side, and scores 0.28. With a well-chosen penalty there is no peak to avoid.
 
 # %% [markdown]
 # ### Nested cross-validation
@@ -439,27 +483,55 @@ plots.predicted_against_recorded(
         f"Responses shuffled: $R^2$ = {control_r2:.2f}": (shuffled_response, control_prediction),
     }
 )
-print(f"Site {site}: your R² is {nested_r2:.3f}, and scikit-learn's was {it_scores.max():.3f}")
+print(f"Site {site}: your R² is {nested_r2:.3f}, and scikit-learn's was {v4_scores[site]:.3f}")
 print("λ in each fold:", *(f"{lam:g}" for lam in nested_lambdas))
 print("after shuffling:", *(f"{lam:g}" for lam in control_lambdas))
 
 # %% [markdown] written="what_the_model_shows" points=3
 # Which penalties were chosen after shuffling, and why is that the right response to such data? A colleague
-# wants to report your site's $R^2$ as "how well ResNet-18 explains IT". Give one reason why that number is
+# wants to report your site's $R^2$ as "how well ResNet-18 explains V4". Give one reason why that number is
 # too high for this claim, and one reason why even a perfect model of the site would score below 1.
 # ### BEGIN SOLUTION
 # After shuffling, each fold picks one of the two strongest penalties (about 30,000 or 100,000, against 1,000
 # for the real responses). That shrinks the weights to almost nothing, so the model predicts the mean, which
-# is the best that can be done, and $R^2$ is about 0. The site's 0.50 is too high a summary of IT because we
-# picked the best of 168 sites by this same score: the median is 0.19. (Also right: training and held-out
+# is the best that can be done, and $R^2$ is about 0. The site's 0.57 is too high a summary of V4 because we
+# picked the best of 50 sites by this same score: the median is 0.19. (Also right: training and held-out
 # images show the same eight objects, so new objects are untested.) A perfect model would still score below 1
 # because the recorded responses contain trial-to-trial noise that no function of the image can predict.
+#
+# For the marker: a notebook that models IT has 0.50, the best of 168 sites. The reasons are the same.
 #
 # Rubric:
 # - 1 point: very strong penalties, which reduce the model to the mean.
 # - 1 point: selection of the best site, or the same objects on both sides of the split.
-# - 1 point: noise in the recordings sets a ceiling.
+# - 1 point: noise in the recordings sets a ceiling. Its value is not needed.
 # ### END SOLUTION
+
+# %% [markdown]
+# ### The noise ceiling
+#
+# Show a site the same image twice, and it fires a different number of spikes. Averaging shrinks that noise but
+# leaves some: if an image's $m$ trials have variance $s^2$, their mean is off by a variance of $s^2 / m$. No
+# function of the image can predict that part, so the $R^2$ that a perfect model can expect is
+#
+# $$\text{ceiling} = 1 - \frac{\text{mean over images of } s^2 / m}
+# {\text{variance over images of the mean response}} .$$
+#
+# `v4.noise_variance` holds the numerator for each site, measured on the authors' single trials. Dividing $R^2$ by
+# the ceiling gives the share of the *explainable* variance that the model explains. The IT responses come
+# already averaged, so they have no ceiling here, and equal scores in the two areas need not mean equally good models.
+
+# %%
+ceilings = 1 - v4.noise_variance / v4.responses.var(axis=0, ddof=1)
+explained = v4_scores / ceilings
+plots.against_ceiling(ceilings, v4_scores, site, v4.name)
+print(f"Ceilings run from {ceilings.min():.2f} to {ceilings.max():.2f}, median {np.median(ceilings):.2f}")
+print(f"Site {site}: R² {v4_scores[site]:.2f} of a possible {ceilings[site]:.2f}, or {explained[site]:.0%}")
+print(f"The median site: {np.median(explained):.0%} of its ceiling")
+
+# %% [markdown]
+# The gap from the solid line up to 1 is noise. The gap from a point up to that line is what a better model, or
+# more training images, could still gain. At most of these sites, that is the larger gap.
 
 # %% [markdown]
 # ## 5. L1: a penalty that picks units
@@ -518,11 +590,13 @@ print(f"Held-out R²: {l1_scores[example]:.2f} with {units_used[example]} units,
 # How does the L1 model's held-out $R^2$ change with the number of units that it uses, and how does it compare
 # with ridge? May you conclude that the units that it drops carry no information about this site?
 # ### BEGIN SOLUTION
-# The score rises steeply with the first few units, and about 15 already match ridge's 0.54. It peaks near
-# 0.59 at around 100 units, and falls as the penalty gets too weak. (One held-out fold is too little to say
-# that L1 is better, and the peak is picked on that fold.) The dropped units may well be informative. Network
+# The score rises steeply with the first few units, and 35 already give 0.55, against ridge's 0.61. It draws
+# level with ridge at around 100 units, and falls as the penalty gets too weak. (One held-out fold is too little
+# to rank the two, and the peak is picked on that fold.) The dropped units may well be informative. Network
 # units are correlated, and L1 keeps one of a similar group and drops the others, where ridge spreads the
 # weight across them. Other training images could select other units.
+#
+# For the marker: at the best IT site, about 15 units match ridge's 0.54, and the peak is near 0.59.
 #
 # Rubric:
 # - 1 point: a rise and then a fall, with a small share of the units doing about as well as ridge.
@@ -565,6 +639,10 @@ def dropout(activations: np.ndarray, p: float, training: bool, rng: np.random.Ge
 # each condition trains eight networks, each on its own sample. The top row shows the first one: the deeper
 # the colour, the more confident its answer.
 #
+# **Do not expect the lecture's ranking.** There, dropout ends ahead of weight decay, at 0.27 against 0.44. Here a
+# correct `dropout` ends well behind it, at about 0.6 to 1.0, depending on how you draw from `rng`. We find out
+# why after the question.
+#
 # **The next cell is the slowest:** it trains 32 networks, so allow up to three minutes.
 
 # %%
@@ -590,16 +668,59 @@ for name, (losses, correct) in moon_results.items():
 # ### BEGIN SOLUTION
 # The network first learns the broad shape of the moons, and the loss falls to about 0.4. It then bends its
 # boundary around the flipped points and grows confident there, and the loss climbs to about 1.2, worse than
-# chance, although accuracy is still 0.82. Weight decay (0.30) and 200 points (0.33) end lowest, and are too
-# close to rank from eight networks. Dropout (about 0.6, depending on the draws) helps less, and varies widely
+# chance, although accuracy is still 0.82. Weight decay and 200 points end lowest, both near 0.3, and are too
+# close to rank from eight networks. Dropout (0.6 to 1.0, depending on the draws) helps less, and varies widely
 # between networks. Left on at test time, it silences a random half of the units for each point, so the
 # answers become noisy: the loss rises and accuracy falls by a few points.
 #
 # Rubric:
 # - 1 point: the shape is learned first, and the wrong labels are memorised later.
-# - 1 point: a ranking that matches the student's output, with a remark on the spread between networks.
+# - 1 point: a ranking that matches the student's output, with a remark on the spread between networks. It need
+#   not match the lecture's, nor explain why it does not.
 # - 1 point: test-time dropout adds noise to each prediction, and makes the scores worse.
 # ### END SOLUTION
+
+# %% [markdown]
+# ### When dropout beats decay
+#
+# The lecture does not say how large its inputs are, and that matters. Smaller inputs need larger weights to draw
+# the same boundary, so the same decay becomes a stronger penalty, and learning is slower too. We train decay and
+# dropout again on the same samples, and change only this: the inputs are divided by four.
+#
+# **The next cell is slow:** it trains 16 more networks, so allow a minute or two.
+
+# %%
+by_scale = {
+    "Inputs as they were": {name: moon_runs[name] for name in ("weight decay 0.01", "dropout 0.5")},
+    "Inputs divided by 4": {
+        "weight decay 0.01": MoonNetworks(decay=0.01, input_scale=0.25),
+        "dropout 0.5": MoonNetworks(dropout=moon_dropout, input_scale=0.25),
+    },
+}
+plots.remedies(by_scale)
+moon_epochs = moon_runs["dropout 0.5"].epochs
+midway = np.searchsorted(moon_epochs, 1000)
+for name, pair in by_scale.items():
+    decayed, dropped = (run.held_out_loss for run in pair.values())
+    print(name)
+    for row in (midway, -1):
+        print(
+            f"  epoch {moon_epochs[row]}: decay {decayed[row].mean():.2f}, "
+            f"dropout {dropped[row].mean():.2f}; "
+            f"dropout is ahead on {np.sum(dropped[row] < decayed[row])} of {len(dropped[row])} samples"
+        )
+
+# %% [markdown]
+# What you should see:
+# - **Decay stops overfitting, and dropout only delays it.** Under decay the weights settle. Under dropout they
+#   keep growing, and the network grows confident in its errors. The longer you train, the better decay looks.
+# - **With small inputs, dropout leads around epoch 1,000**, and ends about level with decay or a little ahead.
+#   Decay now holds the network back, and dropout's overfitting comes later.
+# - **One sample can rank them either way**, and the lecture's demo trains one network. On 64 other samples
+#   (`repeats=64, seed=1`), dropout ended ahead 5 times with the inputs as they were, and 42 times with small ones.
+#
+# We cannot tell which of these gave the lecture its ranking, but neither remedy is better in itself. Choose the
+# remedy, its strength and when to stop on validation data.
 
 # %% [markdown]
 # ## 7. Augmentation

@@ -3,6 +3,8 @@
 import functools
 import json
 import shutil
+import zipfile
+from pathlib import Path
 
 import nbclient
 import nbformat
@@ -10,14 +12,18 @@ import pytest
 
 from autograder.audit.run import audit
 from autograder.course import variants
+from autograder.course.handout import starter_text
 from autograder.findings.solved_run import run_solved
 from autograder.gradescope import rehearsal
 from autograder.release.starter import solved, to_bytes
 from autograder.release.student import stale
 from autograder.workflows.bundle import verify, write_bundles
+from cpsy_check.reading.cells import read_notebook
+from cpsy_check.reading.written import find_answers
 from tests.references import course
 
 ASSIGNMENTS = course().assignments
+RELEASED_STARTERS = zipfile.ZipFile(Path(__file__).parents[1] / "released/7270922/starters.zip")
 
 
 def on_one_worker(name, *values):
@@ -42,6 +48,14 @@ def test_exercise_passes_the_audit(name, exercise):
 @pytest.mark.parametrize("name", list(map(on_one_worker, ASSIGNMENTS)))
 def test_released_files_are_up_to_date(name):
     assert stale(ASSIGNMENTS[name]) == []
+
+
+@pytest.mark.parametrize("starter", RELEASED_STARTERS.namelist())
+def test_no_text_of_a_released_starter_is_taken_for_an_answer(starter):
+    """It would be if a question, or the cell after its answer, were reworded beyond recognition."""
+    cells = read_notebook(RELEASED_STARTERS.read(starter), starter)
+    answers = find_answers(cells, starter_text(ASSIGNMENTS[Path(starter).stem]))
+    assert set(answers.values()) == {""}
 
 
 @pytest.mark.audit

@@ -1,5 +1,7 @@
 """The references of hw3 against scikit-learn and torch, and its patterns across seeds."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 import torch
@@ -165,6 +167,20 @@ def test_decay_and_more_data_cure_overfitting_on_other_moons():
 
 
 @pytest.mark.notebook
+def test_the_size_of_the_inputs_decides_between_dropout_and_decay_on_other_moons():
+    dropout = partial(answer("dropout"), p=0.5, rng=np.random.default_rng(1))
+
+    def share_of_samples_where_dropout_leads(input_scale):
+        decayed, dropped = (
+            MoonNetworks(seed=2, epochs=1000, repeats=32, input_scale=input_scale, **remedy).held_out()[0]
+            for remedy in ({"decay": 0.01}, {"dropout": dropout})
+        )
+        return np.mean(dropped < decayed)
+
+    assert share_of_samples_where_dropout_leads(1) < 0.5 < share_of_samples_where_dropout_leads(0.25)
+
+
+@pytest.mark.notebook
 def test_crops_and_fading_help_on_other_digits():
     digits, rng = data.digits(), np.random.default_rng(1)
     images, labels = digits.train_images[500:1000], digits.train_labels[500:1000]
@@ -204,3 +220,20 @@ def test_the_encoding_model_holds_on_other_folds_and_needs_the_inferred_pairing(
         assert by_site.argmax() == 16
     within_blocks = np.random.default_rng(0).permuted(np.arange(640).reshape(16, 40), axis=1).ravel()
     assert np.median(scores(features[within_blocks], 0)) == pytest.approx(0.03, abs=0.015)
+
+
+@pytest.mark.real_data
+@pytest.mark.notebook
+@pytest.mark.parametrize("n_images", [128, 256, 384])
+def test_the_error_peaks_at_as_many_weights_as_images_on_other_splits(n_images):
+    v4, rng = data.v4_recordings(), np.random.default_rng(n_images)
+    units = StandardScaler().fit_transform(networks.resnet18_features(v4.images))[:, rng.permutation(512)]
+    seen, new = np.split(rng.permutation(640), [n_images])
+
+    def median_score(n_units):
+        model = Ridge(0.01).fit(units[seen, :n_units], v4.responses[seen])
+        return np.median(
+            r2_score(v4.responses[new], model.predict(units[new, :n_units]), multioutput="raw_values")
+        )
+
+    assert min(range(32, 513, 32), key=median_score) == n_images

@@ -54,6 +54,14 @@ def test_the_pairing_of_images_and_rows_matches_the_table():
         assert area.categories.tolist() == table["category"].tolist()
 
 
+def test_the_noise_of_each_v4_site_is_about_that_of_counting_its_spikes():
+    """A Poisson count's variance is its mean, and a response is the mean of 7 or 8 counts."""
+    v4 = data.v4_recordings()
+    for sites in (v4, v4.with_sites(20)):
+        fano_factors = 7.5 * sites.noise_variance / sites.responses.mean(axis=0)
+        assert np.all((fano_factors > 1 / 3) & (fano_factors < 3))
+
+
 def test_the_reader_is_told_once_that_the_pairing_is_inferred(capsys):
     say_once.cache_clear()
     citation = data.pictured_recordings().citation
