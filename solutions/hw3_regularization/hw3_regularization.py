@@ -531,7 +531,7 @@ print(f"The median site: {np.median(explained):.0%} of its ceiling")
 
 # %% [markdown]
 # The gap from the solid line up to 1 is noise. The gap from a point up to that line is what a better model, or
-# more training images, could still gain. At most of these sites, that is the larger gap.
+# more training images, could still gain. For most V4 sites, the second gap is the larger.
 
 # %% [markdown]
 # ## 5. L1: a penalty that picks units
@@ -712,7 +712,7 @@ for name, pair in by_scale.items():
 
 # %% [markdown]
 # What you should see:
-# - **Decay stops overfitting, and dropout only delays it.** Under decay the weights settle. Under dropout they
+# - **Here decay stops overfitting, and dropout only delays it.** Under decay the weights settle. Under dropout they
 #   keep growing, and the network grows confident in its errors. The longer you train, the better decay looks.
 # - **With small inputs, dropout leads around epoch 1,000**, and ends about level with decay or a little ahead.
 #   Decay now holds the network back, and dropout's overfitting comes later.

@@ -71,7 +71,10 @@ def measure(output, case):
         and abs(shares.mean() - 0.5) < 3 / np.sqrt(len(result) * len(shares)),
         "About half of the images should be mirrored.",
     )
-    require(np.ptp(shares) > 0, "Every call mirrors the same number of images. Each image needs a coin of its own.")
+    require(
+        np.ptp(shares) > 0,
+        "Every call mirrors the same number of images. Each image needs a coin of its own.",
+    )
     require(
         (flipped == output["same seed"]).all(), "Two generators with the same seed gave different results."
     )
