@@ -173,13 +173,15 @@ def with_tests(assignment: Assignment, key: AnswerKey, sandbox: Sandbox) -> tupl
         failures, count = {}, sum(map(len, unsplit.values()))
         for hidden in (False, True):
             for name, trial in walker.trials(names, hidden):
-                for entry in (each for each in trial.judged if not each.verdict.passed):
-                    unsplit[name] |= _not_for_the_judge(entry)
-                    said = judge(
+                for entry in trial.judged:
+                    _note_the_masters_values(entry)
+                    verdict = judge(
                         key.checks[name], replace(entry.case, hidden=False), entry.outcome, walker.locate
-                    ).message
-                    why = " ".join([said, *trial.attempt.explanations(walker.locate)])
-                    failures.setdefault(name, f'fails "{entry.case.title}". {why}')
+                    )
+                    if not verdict.passed:
+                        unsplit[name] |= _not_for_the_judge(entry)
+                        why = " ".join([verdict.message, *trial.attempt.explanations(walker.locate)])
+                        failures.setdefault(name, f'fails "{entry.case.title}". {why}')
         key = replace(key, preload=_not_given(list(dict.fromkeys([*key.preload, *imported])), key))
         if sum(map(len, unsplit.values())) == count:
             break
@@ -190,10 +192,16 @@ def with_tests(assignment: Assignment, key: AnswerKey, sandbox: Sandbox) -> tupl
     return key, failures
 
 
+def _note_the_masters_values(entry: Judged) -> None:
+    for condition, values in zip(entry.case.facts["conditions"], entry.outcome.value or []):
+        if not condition["judged"]:
+            condition["right"] = values
+
+
 def _not_for_the_judge(entry: Judged) -> set[str]:
     conditions = entry.case.facts["conditions"]
     seen = entry.outcome.value if isinstance(entry.outcome.value, list) else [None] * len(conditions)
-    return {each["text"] for each, values in zip(conditions, seen) if not holds(each["judged"], values)}
+    return {each["text"] for each, values in zip(conditions, seen) if not holds(each, values)}
 
 
 def _attempt(

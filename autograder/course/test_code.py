@@ -74,6 +74,11 @@ class _Splitter:
 
     def _statement(self, node: ast.stmt, later: list[ast.stmt]) -> list[ast.stmt]:
         match node:
+            case ast.Expr(ast.Call(ast.Name("same_as_master"), [value])):
+                self.conditions.append(
+                    {"text": ast.unparse(node), "judged": "", "parts": [ast.unparse(value)]}
+                )
+                return ast.parse(f"__saw__(__plainly__({ast.unparse(value)}))").body
             case ast.Assert(test) if sent := self._send(test):
                 return [sent]
             case ast.If(test, [*_, ast.Raise()], rest) if sent := self._send(ast.UnaryOp(ast.Not(), test)):

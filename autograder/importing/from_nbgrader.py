@@ -81,9 +81,8 @@ def read(notebook: Any, path: Path) -> Draft:
 
 
 def _add_tests(draft: Draft, name: str, points: float, whole: str, shown: str) -> None:
-    if re.search(r"^#+ *(HASHED )?AUTOTEST", whole, re.M):
-        draft.left_out[identifier(name)] = "its AUTOTEST lines are not read. Write it as a `Value`"
-        return
+    # What nbgrader would hash is hidden here, since a public test holds its values.
+    whole, shown = _with_autotests(whole), _with_autotests(re.sub(r"(?m)^#+ *HASHED AUTOTEST.*", "", shown))
     has_hidden = shown.strip() != whole.strip()
     tests = [Test(whole, points, hidden=has_hidden)]
     draft.add_tests(name, [Test(shown, 0), *tests] if has_hidden and statements_of(shown) else tests)
@@ -91,3 +90,10 @@ def _add_tests(draft: Draft, name: str, points: float, whole: str, shown: str) -
         draft.remarks[identifier(name)] = (
             "it ends in a value, which nbgrader may take for partial credit. Here it is all or nothing"
         )
+
+
+def _with_autotests(code: str) -> str:
+    def expanded(line: re.Match[str]) -> str:
+        return "\n".join(f"same_as_master({each.strip()})" for each in line[1].split(";") if each.strip())
+
+    return re.sub(r"(?m)^#+ *(?:HASHED )?AUTOTEST +(.*)", expanded, code)

@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 
 from cpsy_check.cases import FrozenCase
+from cpsy_check.values.compare import same
 from cpsy_check.values.plain import holds_opaque
 from cpsy_check.verdict import Status, Verdict
 
+RTOL, ATOL = 1e-4, 1e-6
 LIBRARIES = {"np": np, "numpy": np, "math": math}
 
 
@@ -19,7 +21,7 @@ def judge_test(case: FrozenCase, seen: Any) -> Verdict:
     if not isinstance(seen, list) or len(seen) != len(conditions) + bool(prints):
         return Verdict(Status.WRONG_VALUE, "The test did not run to its end.")
     for condition, values in zip(conditions, seen):
-        if not holds(condition["judged"], values):
+        if not holds(condition, values):
             return Verdict(Status.WRONG_VALUE, _failure(condition, values, case.hidden))
     if prints and not _prints_alike(seen[-1], prints):
         shown = f"The test should show:\n{prints}\nIt showed: {reprlib.repr(seen[-1])[1:-1]}"
@@ -27,12 +29,14 @@ def judge_test(case: FrozenCase, seen: Any) -> Verdict:
     return Verdict(Status.PASSED)
 
 
-def holds(condition: str, values: Any) -> bool:
-    """The condition is the author's, and calls the values _0, _1 and so on."""
+def holds(condition: dict[str, Any], values: Any) -> bool:
+    """The author's expression calls the values _0, _1 and so on. Without one, they must be the master's."""
+    if not condition["judged"]:
+        return "right" in condition and same(values, condition["right"], RTOL, ATOL)
     try:
         with np.errstate(all="ignore"):
             named = {f"_{number}": value for number, value in enumerate(values)}
-            return not holds_opaque(values) and bool(eval(condition, LIBRARIES | named))
+            return not holds_opaque(values) and bool(eval(condition["judged"], LIBRARIES | named))
     except Exception:  # as it would have in the test
         return False
 

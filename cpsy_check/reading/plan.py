@@ -148,7 +148,7 @@ def _for_tests(program: Program, name: str) -> Plan:
     if len(own) == len(program.statements) and not any(map(program.is_given, program.cells)):
         return Plan(status=Status.MISSING, problem="The file holds none of the starter's cells.")
     sources = [each.source for each in own] + [each.cell.source for each in program.broken]
-    if not any(map(program.is_typed, sources)):
+    if any(map(program.is_blank, sources)) and not any(map(program.is_typed, sources)):
         return Plan(
             status=Status.NOT_STARTED, problem="Not started: no blank has been filled in.", is_untouched=True
         )

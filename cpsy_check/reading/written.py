@@ -107,7 +107,11 @@ def find_answers(
     }  # answered with code
     program = Program([], starter_text=starter_text)
     openings = {lines[0] for lines in others if re.search(r"\w", lines[0])}
-    by_opening = {lines[0]: number for number, lines in prompts.items() if lines}
+    by_opening = {
+        line: number
+        for number, lines in prompts.items()
+        for line in [each for each in lines if re.search(r"\w", each)][:1]
+    }
     extras = extras or {}
     numbers = renumbering(cells, starter_text, extras)
 

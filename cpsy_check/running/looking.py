@@ -7,7 +7,7 @@ from typing import Any
 from cpsy_check import require
 from cpsy_check.cases import Calling
 from cpsy_check.probes import looks
-from cpsy_check.values.plain import to_plain
+from cpsy_check.values.plain import holds_opaque, to_plain
 
 MAX_PRINTED = 100_000
 
@@ -27,8 +27,16 @@ def run_test(calling: Calling, namespace: dict[str, Any], code: str, shares_name
     seen: list[Any] = []
     names, printed = namespace if shares_names else dict(namespace), io.StringIO()
     names["__saw__"] = lambda *values: seen.append(list(map(to_plain, values)))
+    names["__plainly__"] = _plainly
     names["__shown__"] = lambda value: value is None or print(repr(value))
     exec(calling.before_each_cell, names)
     with redirect_stdout(printed) if prints else nullcontext():
         exec(compile(code, "the test", "exec", dont_inherit=True), names)
     return [*seen, [printed.getvalue()[:MAX_PRINTED]]] if prints else seen
+
+
+def _plainly(value: Any) -> Any:
+    """A type is known by its name, and any other object that is not plain data by its type's."""
+    if isinstance(value, type):
+        return value.__name__
+    return f"an object of type {type(value).__name__}" if holds_opaque(to_plain(value)) else value

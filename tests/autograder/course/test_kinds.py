@@ -67,7 +67,7 @@ SPREAD = 'spread = seconds(trials["ms"].std())'
         (
             "spread",
             {
-                SPREAD: "t = trials.copy()\nt.insert(0, 's', t.ms / 1000)\nt.rename(columns={'s': 'x'}, inplace=True)\nspread = t.x.std()"
+                SPREAD: "t = trials[['ms']] / 1e3\nt.rename(columns={'ms': 's'}, inplace=True)\nspread = t.s.std()"
             },
             2,
         ),

@@ -61,7 +61,7 @@ def otter_master(folder):
             [_test("assert len(ends) == 2"), _test("# HIDDEN\nassert ends == [150, 185]")],
         ),
         *_question(
-            "name: q2_more",
+            "name: least",
             "The same answer is tried again.",
             None,
             [_test("# HIDDEN\nends[0] == 150", "True")],
@@ -110,6 +110,7 @@ def nbgrader_master(folder):
     cells = [
         new_markdown_cell("Counting"),
         new_code_cell("from steps import START"),
+        new_markdown_cell("---\nWrite `count_to`, and use it."),
         _graded(new_code_cell, count, "count", solution=True),
         _graded(new_code_cell, hidden, "count-values", 2),
         _graded(new_code_cell, refuses, "count-refuses", 1),
@@ -124,7 +125,7 @@ def nbgrader_master(folder):
             "twice-value",
             1,
         ),
-        new_markdown_cell("Why does the list begin at one?"),
+        new_markdown_cell("---\nWhy does the list begin at one?"),
         _graded(new_markdown_cell, "People count so.", "why", 2, solution=True),
     ]
     return saved(cells, folder / "counting.ipynb")

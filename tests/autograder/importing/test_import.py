@@ -155,7 +155,7 @@ def test_a_hang_or_a_cheat_costs_only_its_own_question(cpsy, tmp_path):
     imported(cpsy, master, tmp_path)
     cells = nbformat.read(master, 4).cells
     anything = "class Anything:\n    def __eq__(self, other):\n        return True\n\nresult = Anything()"
-    for name, (index, source) in {"hangs": (7, "while True:\n    pass"), "cheats": (5, anything)}.items():
+    for name, (index, source) in {"hangs": (8, "while True:\n    pass"), "cheats": (6, anything)}.items():
         changed = [nbformat.v4.new_code_cell(source) if n == index else cell for n, cell in enumerate(cells)]
         saved(changed, tmp_path / f"in/{name}.ipynb")
     found = scores(cpsy, tmp_path / "in", "--timeout", 1)
@@ -169,6 +169,17 @@ def test_a_test_that_the_master_fails_is_left_out_and_kept(cpsy, tmp_path):
     said = imported(cpsy, master, tmp_path)
     assert "LEFT OUT: the master's own answer fails" in said and "3 of 5 questions" in said
     assert "== 56" in (cpsy.course / "solutions/lab/checks/_sum_value.py").read_text()
+
+
+def test_an_autotest_compares_with_the_masters_value(cpsy, tmp_path):
+    master = nbgrader_master(tmp_path / "theirs")
+    master.write_text(
+        master.read_text().replace("assert result == 55", "### HASHED AUTOTEST type(result); result / 7")
+    )
+    imported(cpsy, master, tmp_path)
+    (tmp_path / "wrong.ipynb").write_text(master.read_text().replace("count_to(10)", "count_to(9)"))
+    found = scores(cpsy, master, tmp_path / "wrong.ipynb")
+    assert [found[each]["sum_value"] for each in ("counting", "wrong")] == [1.5, 0]
 
 
 @pytest.mark.parametrize(
