@@ -7,7 +7,7 @@ from cpsy_check.forwarding import Split, forward
 
 ENGINE = {
     "values": "compare plain",
-    "reading": "plan program statements written",
+    "reading": "program statements",
     "running": "attempt calling chance forbidden workspace",
     "judging": "diagnosis ladder",
     "probes": "gradient_measure gradient_probes randomness torch_probes",
@@ -21,6 +21,8 @@ forward(
         "cpsy_core.checking": Split(["cpsy_check"]),
         "cpsy_core.checking.frozen": "cpsy_check.cases",
         "cpsy_core.checking.notebook": "cpsy_check.reading.cells",
+        "cpsy_core.checking.plan": Split(["cpsy_check.reading.needs", "cpsy_check.reading.plan"]),
+        "cpsy_core.checking.written": Split(["cpsy_check.reading.labels", "cpsy_check.reading.written"]),
         "cpsy_core.notebook": Split([]),
         **{
             f"cpsy_core.checking.{name}": f"cpsy_check.{package}.{name}"

@@ -11,7 +11,7 @@ from autograder.course.blanks import BEGIN, CODE_STUB, END
 from autograder.course.master import check_in, prompt_cell
 from autograder.course.model import Assignment
 from autograder.grade.key import Question
-from cpsy_check.reading.written import PLACEHOLDER, answer_label, code_label, name_label, question_label
+from cpsy_check.reading.labels import PLACEHOLDER, answer_label, code_label, name_label, question_label
 
 HOW_TO_WORK = """\
 Replace each `raise NotImplementedError` with your code, and keep the names and arguments as they are. \

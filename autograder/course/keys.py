@@ -15,25 +15,23 @@ from autograder.course.key_cache import cache_folder
 from autograder.course.kinds import hidden_cases as hidden_cases
 from autograder.course.model import Assignment, builtin_root
 from autograder.course.sources import noting_reads
+from autograder.course.tests_key import STAFF_SECONDS, not_given, with_tests
 from autograder.errors import StaffError
 from autograder.grade.key import AnswerKey
-from autograder.grade.walking import Walker
-from autograder.grade.work import Work, files_for, libraries, require_installed, statements_of
+from autograder.grade.work import files_for, libraries, require_installed, statements_of
 from autograder.grade.worker_slot import Job, WorkerSlot
 from autograder.sandbox.limits import MB
 from autograder.sandbox.pool import Sandbox
 from autograder.sandbox.worker import Budget
 from cpsy_check.cases import Asked, Check, FrozenCase, Outcome
-from cpsy_check.judging.assertions import holds
-from cpsy_check.judging.diagnosis import Judged
 from cpsy_check.judging.ladder import Verdict, judge
 from cpsy_check.judging.scoring import Credit
-from cpsy_check.reading.plan import Plan, make_plan, right_values
+from cpsy_check.reading.in_place import right_values
+from cpsy_check.reading.plan import Plan, make_plan
 from cpsy_check.reading.program import Program
 from cpsy_check.running.attempt import Attempt
 from cpsy_check.values import plain
 
-STAFF_SECONDS = 60  # at least: a reference pays for imports that students find loaded
 STAFF_REPLY_MB = 64
 
 
@@ -72,7 +70,7 @@ def build_key(
         imported: list[str] = []
         with WorkerSlot(sandbox, key.packages, list(preload)) as slot:
             check = _with_expected(assignment, key, check, slot, imported)
-        preload |= dict.fromkeys(_not_given(imported, key))
+        preload |= dict.fromkeys(not_given(imported, key))
         with WorkerSlot(sandbox, key.packages, list(preload)) as slot:
             checks[name] = _with_mistakes(
                 assignment, key, kinds.with_forms(assignment, check, key.starter_text), slot
@@ -131,11 +129,6 @@ def _encoded(files: Mapping[str, Path]) -> dict[str, str]:
     return {name: base64.b64encode(path.read_bytes()).decode() for name, path in files.items()}
 
 
-def _not_given(modules: Sequence[str], key: AnswerKey) -> list[str]:
-    own = {name.partition("/")[0].removesuffix(".py") for name in [*key.files, *key.files_of_tests]}
-    return [name for name in modules if name.partition(".")[0] not in own]
-
-
 def _script(assignment: Assignment, check: Check) -> str:
     """The reference with all that it needs."""
     if check.calling.asked != Asked.VALUE:
@@ -152,56 +145,6 @@ def plan_of(assignment: Assignment, name: str, source: str) -> Plan:
     """How the grader would run the solved notebook with `source` in one exercise's cell."""
     cells, library = variants.with_answer(assignment, name, source), assignment.settings.package.library
     return make_plan(Program(cells, kinds.callings(assignment), library=library), name)
-
-
-def with_tests(assignment: Assignment, key: AnswerKey, sandbox: Sandbox) -> tuple[AnswerKey, dict[str, str]]:
-    """Run the master through its `Tests`. A comparison that needs the objects themselves stays in the worker."""
-    names = [name for name, check in key.checks.items() if check.calling.asked == Asked.TESTS]
-    seconds = {name: max(key.seconds[name], STAFF_SECONDS) for name in names}
-    unsplit: dict[str, set[str]] = {name: set() for name in names}
-    failures: dict[str, str] = {}
-    while names:
-        walker = Walker(
-            key,
-            sandbox,
-            seconds,
-            Work(assignment.master.cells),
-            kinds.callings(assignment),
-            imported := list[str](),
-        )
-        require_installed(each for each in walker.asked if each.partition(".")[0] != key.library)
-        failures, count = {}, sum(map(len, unsplit.values()))
-        for hidden in (False, True):
-            for name, trial in walker.trials(names, hidden):
-                for entry in trial.judged:
-                    _note_the_masters_values(entry)
-                    verdict = judge(
-                        key.checks[name], replace(entry.case, hidden=False), entry.outcome, walker.locate
-                    )
-                    if not verdict.passed:
-                        unsplit[name] |= _not_for_the_judge(entry)
-                        why = " ".join([verdict.message, *trial.attempt.explanations(walker.locate)])
-                        failures.setdefault(name, f'fails "{entry.case.title}". {why}')
-        key = replace(key, preload=_not_given(list(dict.fromkeys([*key.preload, *imported])), key))
-        if sum(map(len, unsplit.values())) == count:
-            break
-        key = replace(
-            key,
-            checks=key.checks | {name: kinds.unfrozen(assignment, name, 0, unsplit[name]) for name in names},
-        )
-    return key, failures
-
-
-def _note_the_masters_values(entry: Judged) -> None:
-    for condition, values in zip(entry.case.facts["conditions"], entry.outcome.value or []):
-        if not condition["judged"]:
-            condition["right"] = values
-
-
-def _not_for_the_judge(entry: Judged) -> set[str]:
-    conditions = entry.case.facts["conditions"]
-    seen = entry.outcome.value if isinstance(entry.outcome.value, list) else [None] * len(conditions)
-    return {each["text"] for each, values in zip(conditions, seen) if not holds(each, values)}
 
 
 def _attempt(

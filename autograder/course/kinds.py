@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from autograder.checks import Case, Choice, Exercise, Figure, Test, Tests, Threshold, Value
-from autograder.course import test_code, variants
+from autograder.course import splitting, variants
 from autograder.course.model import Assignment, ChecksFile, blame
 from autograder.errors import StaffError
 from autograder.grade.work import statements_of
@@ -24,7 +24,10 @@ from cpsy_check.values import plain, tables
 MAX_CASE, MAX_TABLES = MB, 32 * MB
 PUBLIC_SEED = 0
 OF_A_FIGURE = {
-    "data": ("the data that it shows", "{{'points': _looks.points({0}, '{0}')}}"),
+    "data": (
+        "the data that it shows",
+        "{{'panels': [{{'data': each}} for each in _looks.points({0}, '{0}')]}}",
+    ),
     "labels": ("its axes have labels", "_looks.has_labels({0}, '{0}')"),
     "wording": ("the words of its labels", "{{'panels': _looks.labels({0}, '{0}')}}"),
     "limits": ("the limits of its axes", "{{'panels': _looks.limits({0}, '{0}')}}"),
@@ -51,7 +54,7 @@ def calling_of(assignment: Assignment, name: str) -> Calling:
 
 
 def unfrozen(assignment: Assignment, name: str, seed: int, unsplit: Collection[str] = ()) -> Check:
-    """`unsplit` is for `test_code.split`."""
+    """`unsplit` is for `splitting.split`."""
     file, points = assignment.checks(name), assignment.points(name)
     exercise = file.exercise
     hints = {mistake.title: mistake.hint for mistake in exercise.mistakes}
@@ -79,14 +82,15 @@ def unfrozen(assignment: Assignment, name: str, seed: int, unsplit: Collection[s
             measure = "from cpsy_check.judging.measures import accepted as measure"
             return replace(check, cases=list(_choices(name, exercise)), hidden_measure=measure)
         case Figure():
-            return replace(check, cases=list(_figure(name, exercise)))
+            measure = "from cpsy_check.judging.measures import drawn as measure"
+            return replace(check, cases=list(_figure(name, exercise)), hidden_measure=measure)
         case Threshold():
             score = variants.standing_alone(file, exercise.score, "score")
             measure = f"{score}\nfrom cpsy_check.judging.measures import reaching\nmeasure = reaching(score)"
             with _blaming(file):
                 cases = list(_levels(name, exercise, _own_seed(assignment, name, seed)))
             return replace(check, cases=cases, hidden_measure=measure)
-    cases = [_look(f"the value of `{each}`", True, f"{{{each!r}: {each}}}") for each in calling.variables]
+    cases = [_look(f"the value of {each}", True, f"{{{each!r}: {each}}}") for each in calling.variables]
     return replace(check, cases=cases)
 
 
@@ -103,7 +107,7 @@ def with_forms(assignment: Assignment, check: Check, starter_text: Sequence[str]
         ]
         form = looks.form(right)
         code = f"_looks.has_form({name}, {name!r}, {form!r}, {named if named == columns else []!r})"
-        cases.append(_look(f"`{name}` is {form}", False, code))
+        cases.append(_look(f"{name} is {form}", False, code))
     return replace(check, cases=[*cases, *check.cases])
 
 
@@ -165,11 +169,11 @@ def _look(
 
 def _choices(name: str, choice: Choice) -> Iterator[FrozenCase]:
     if choice.options:
-        title = f"`{name}` is {'a list of the' if choice.several else 'one of the'} options"
+        title = f"{name} is {'a list of the' if choice.several else 'one of the'} options"
         yield _look(title, False, f"_looks.is_among({name}, {name!r}, {choice.options!r}, {choice.several})")
     else:
         form = looks.MANY if choice.several else "a text"
-        yield _look(f"`{name}` is {form}", False, f"_looks.has_form({name}, {name!r}, {form!r})")
+        yield _look(f"{name} is {form}", False, f"_looks.has_form({name}, {name!r}, {form!r})")
     others = [looks.chosen(each, choice.several) for each in choice.also_right]
     yield _look(
         "the answer", True, f"{{{name!r}: _looks.chosen({name}, {choice.several})}}", also_right=others
@@ -178,17 +182,17 @@ def _choices(name: str, choice: Choice) -> Iterator[FrozenCase]:
 
 def _figure(name: str, figure: Figure) -> Iterator[FrozenCase]:
     yield _look(
-        f"`{name}` is a figure with something in it", False, f"_looks.panels({name}, {name!r}) and None"
+        f"{name} is a figure with something in it", False, f"_looks.panels({name}, {name!r}) and None"
     )
     for title, code in map(OF_A_FIGURE.__getitem__, figure.checks):
         if "has_labels" in code:  # which gives nothing away
             yield _look(title, False, code.format(name))
-        yield _look(title, True, code.format(name))
+        yield _look(title, True, code.format(name), rtol=figure.rtol, atol=figure.atol)
 
 
 def _levels(name: str, threshold: Threshold, seed: int) -> Iterator[FrozenCase]:
     predicted = f"_looks.predictions({name}, {name!r}, _inputs)"
-    yield _look(f"`{name}` can predict", False, f"_looks.can_predict({name}, {name!r}) and None")
+    yield _look(f"{name} can predict", False, f"_looks.can_predict({name}, {name!r}) and None")
     if threshold.example:
         inputs = threshold.example(np.random.default_rng(PUBLIC_SEED))
         code = f"{{'the number of predictions': _looks.np.shape({predicted})}}"
@@ -216,7 +220,7 @@ def _tests(tests: Tests, unsplit: Collection[str]) -> Iterator[FrozenCase]:
     for hidden in (False, True):
         tier = [test for test in tests.tests if test.hidden == hidden]
         for number, test in enumerate(tier, start=1):
-            parts = test_code.split(_code(test), bool(test.prints), unsplit)
+            parts = splitting.split(_code(test), bool(test.prints), unsplit)
             yield FrozenCase(
                 test.title or f"{'hidden ' * hidden}test {number}",
                 hidden,

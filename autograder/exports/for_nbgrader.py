@@ -15,7 +15,7 @@ from autograder.exports.support import beside_notebook, case_files, write_files
 from autograder.grade.key import AnswerKey
 from autograder.release.starter import GRADE_IDS, starter, to_bytes
 from cpsy_check.cases import Asked
-from cpsy_check.reading.written import PLACEHOLDER
+from cpsy_check.reading.labels import PLACEHOLDER
 
 CONFIG = f"""\
 c = get_config()

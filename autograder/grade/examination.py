@@ -25,7 +25,8 @@ from cpsy_check.judging.diagnosis import Judged, explanation, judge_cases
 from cpsy_check.judging.nearness import Nearness, does_no_work, nearness
 from cpsy_check.judging.scoring import Evidence
 from cpsy_check.reading.cells import PARSE_ERRORS, locate, module_cells
-from cpsy_check.reading.plan import Plan, make_plan, right_values
+from cpsy_check.reading.in_place import right_values
+from cpsy_check.reading.plan import Plan, make_plan
 from cpsy_check.reading.program import Program
 from cpsy_check.reading.replay import Replays
 from cpsy_check.reading.statements import Statement

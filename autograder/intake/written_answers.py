@@ -19,15 +19,9 @@ from autograder.intake.people import Submission
 from cpsy_check.cases import Asked
 from cpsy_check.reading.cells import Unreadable, cells_of, read_document
 from cpsy_check.reading.extras import PICTURE, Bundle, address_of, extras_of
+from cpsy_check.reading.labels import ANSWER, QUESTION, question_label, renumbering, with_labels
 from cpsy_check.reading.magics import inside
-from cpsy_check.reading.written import (
-    ANSWER,
-    QUESTION,
-    find_answers,
-    question_label,
-    renumbering,
-    with_labels,
-)
+from cpsy_check.reading.written import find_answers
 
 MAX_ANSWER = 80_000  # characters, less the pictures. Gradescope cuts at 100,000
 MAX_PICTURES = 24 * 2**20  # bytes, of one submission

@@ -65,6 +65,16 @@ def solved(assignment: Assignment, with_rubrics: bool = True) -> NotebookNode:
     return notebook
 
 
+def cell_of(assignment: Assignment, notebook: NotebookNode, exercise: str) -> NotebookNode:
+    """In a starter, the cell in which it is answered. It may share that with another, or with a question."""
+    master = assignment.master
+    index = master.stubs[exercise]
+    first = next(name for name in master.stubs if master.stubs[name] == index)
+    grade_id = f"written-{master.questions[index].name}" if index in master.questions else first
+    ids = {cell.metadata.get("nbgrader", {}).get("grade_id"): cell for cell in notebook.cells}
+    return ids.get(grade_id) or ids[f"check-{exercise}"]
+
+
 def to_bytes(notebook: NotebookNode) -> bytes:
     return (nbformat.writes(notebook) + "\n").encode()
 

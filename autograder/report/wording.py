@@ -32,7 +32,7 @@ def follow_through_note(exercise: ExerciseResult) -> str:
         return ""
     helpers = " and ".join(f"`{name}`" for name in exercise.put_right)
     return (
-        f"`{exercise.name}` calls your {helpers}, which is not right yet. So that one mistake is charged once, "
+        f"`{exercise.name}` uses your {helpers}, which is not right yet. So that one mistake is charged once, "
         "it was judged again with that helper put right, and this score is from that run."
     )
 

@@ -5,18 +5,17 @@ import random
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
 
-from autograder.course import variants
+from autograder.checks import Exercise
+from autograder.course import blanks, variants
+from autograder.course.master import RUBRIC
 from autograder.course.model import Assignment, Course
 from autograder.errors import StaffError
 from autograder.gradebook.book import Book
-from autograder.gradebook.rubric import model_answer
-from autograder.release.starter import solved, starter, to_bytes
+from autograder.release.starter import cell_of, solved, starter, to_bytes
 from autograder.report import terminal
 from autograder.report.overview import Overview
 from autograder.workflows.grade_class import Options, grade_class
-from cpsy_check.reading.written import answer_label
 
 LABEL = "Sample class, generated from the reference answers and known mistakes. These are not real students."
 WITH_MISTAKES = 6
@@ -35,25 +34,24 @@ def run_demo(course: Course, out: Path, jobs: int) -> Overview:
     folder.mkdir(parents=True, exist_ok=True)
     for name, data in sample_class(assignment):
         (folder / f"sample_{name}.ipynb").write_bytes(data)
-    options = Options(jobs, seconds={assignment.exercises[0]: HANG_SECONDS}, fresh=True, label=LABEL)
+    options = Options(
+        jobs, seconds=dict.fromkeys(_functions(assignment)[:1], HANG_SECONDS), fresh=True, label=LABEL
+    )
     return grade_class(assignment, [folder], out, options)
 
 
 def sample_class(assignment: Assignment) -> Iterator[tuple[str, bytes]]:
-    blank, perfect, names = starter(assignment), solved(assignment), assignment.exercises
-    for question in assignment.master.questions.values():
-        without_rubric = model_answer(question)
-        cell = _cell(perfect, f"written-{question.name}")
-        cell.source = f"{answer_label(question.number)}\n{without_rubric}"
+    blank, perfect, names = starter(assignment), solved(assignment, with_rubrics=False), assignment.exercises
+    functions = _functions(assignment)
 
     def with_answers(answers: Mapping[str, str]) -> bytes:
         notebook = copy.deepcopy(perfect)
         for name, source in answers.items():
-            _cell(notebook, name).source = source
+            cell_of(assignment, notebook, name).source = blanks.solved(RUBRIC.sub("", source))
         return to_bytes(notebook)
 
     def with_body(name: str, body: str) -> dict[str, str]:
-        stub = _cell(blank, name).source
+        stub = cell_of(assignment, blank, name).source
         return {name: re.sub(r"# YOUR CODE HERE\s+raise NotImplementedError", body, stub)}
 
     yield "all_correct", to_bytes(perfect)
@@ -61,10 +59,15 @@ def sample_class(assignment: Assignment) -> Iterator[tuple[str, bytes]]:
     yield "other_methods", with_answers({name: sources[0] for name, sources in others.items() if sources})
     for number in range(1, WITH_MISTAKES + 1):
         yield f"mistakes_{number}", with_answers(_mistakes(assignment, number))
-    yield "returns_nothing", with_answers(with_body(names[-1], "return None"))
-    yield "endless_loop", with_answers(with_body(names[0], "while True: pass"))
+    if functions:
+        yield "returns_nothing", with_answers(with_body(functions[-1], "return None"))
+        yield "endless_loop", with_answers(with_body(functions[0], "while True: pass"))
     yield "blank_starter", to_bytes(blank)
     yield "cut_short", to_bytes(perfect)[:500]
+
+
+def _functions(assignment: Assignment) -> list[str]:
+    return [name for name in assignment.exercises if isinstance(assignment.checks(name).exercise, Exercise)]
 
 
 def _mistakes(assignment: Assignment, number: int) -> dict[str, str]:
@@ -74,11 +77,5 @@ def _mistakes(assignment: Assignment, number: int) -> dict[str, str]:
     for name in rng.sample(names, min(1 + number % 3, len(names))):
         mistakes = assignment.checks(name).exercise.mistakes
         [mistake] = rng.choices(mistakes, [4.0**-rank for rank in range(len(mistakes))])
-        source = variants.mistake_source(assignment, name, mistake)
-        answers[name] = re.sub(r"(?m)^ *### (BEGIN|END) SOLUTION\n?", "", source)
+        answers[name] = variants.mistake_source(assignment, name, mistake)
     return answers
-
-
-def _cell(notebook: Any, grade_id: str) -> Any:
-    cells = {cell.metadata.get("nbgrader", {}).get("grade_id"): cell for cell in notebook.cells}
-    return cells[grade_id]

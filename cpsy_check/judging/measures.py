@@ -5,6 +5,7 @@ from typing import Any
 
 from cpsy_check import require
 from cpsy_check.cases import FrozenCase
+from cpsy_check.values.compare import same
 
 
 def accepted(output: dict[str, Any], case: FrozenCase) -> None:
@@ -14,6 +15,17 @@ def accepted(output: dict[str, Any], case: FrozenCase) -> None:
         is_right,
         f"`{name}` is {repr(sorted(given) if isinstance(given, set) else given)[:100]}, which is not right.",
     )
+
+
+def drawn(output: dict[str, Any] | None, case: FrozenCase) -> None:
+    panels = output["panels"] if output else []
+    for index, panel in enumerate(panels):
+        whose = f"Panel {index + 1}" if len(panels) > 1 else "The figure"
+        for part, shown in panel.items():
+            is_right = same(
+                shown, case.expected["panels"][index][part], case.facts["rtol"], case.facts["atol"]
+            )
+            require(is_right, f"{whose} does not have the {part} that the prompt asks for.")
 
 
 def reaching(score: Callable[[Any, Any], float]) -> Callable[[Any, FrozenCase], None]:

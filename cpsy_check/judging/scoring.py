@@ -103,7 +103,7 @@ def award(evidence: Evidence, rules: Rules) -> tuple[float, str]:
     plain = (
         "for the cases that pass"
         if by_cases
-        else "no case passes, and no known mistake or small slip explains that"
+        else f"no case{' with points' * any(evidence.passed)} passes, and no known mistake or small slip explains that"
     )
     share, why = max(
         [(by_cases / rules.points, plain), *_credits(evidence, rules, credit)], key=lambda each: each[0]

@@ -16,10 +16,11 @@ from cpsy_check.notebook.public import PublicChecks
 from cpsy_check.notebook.report import Report
 from cpsy_check.notebook.saved import Saved, check_saved
 from cpsy_check.reading.extras import PICTURE, address_of
+from cpsy_check.reading.labels import answer_label
 from cpsy_check.reading.plan import make_plan
 from cpsy_check.reading.program import IMPORTS, Program
 from cpsy_check.reading.statements import Statement
-from cpsy_check.reading.written import answer_label, find_answers
+from cpsy_check.reading.written import find_answers
 
 FROM_COLAB = "Choose File > Download > Download .ipynb, and upload that one file."
 WHICHEVER = "The file that you have open. Save it once more first."

@@ -3,7 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cpsy_check.reading.cells import Cell
-from cpsy_check.reading.written import PLACEHOLDER, find_answers
+from cpsy_check.reading.labels import PLACEHOLDER
+from cpsy_check.reading.written import find_answers
 
 INTRO = "## Tuning\nA tuning curve gives the mean response to each orientation."
 PROMPT = "Look at the figure above. Which unit is the most selective,\nand why?\n$$\na = b\n$$"

@@ -90,6 +90,7 @@ SPREAD = 'spread = seconds(trials["ms"].std())'
         ("one_by_one", {'"serial"': '"parallel"'}, 0),
         ("search_slope", {"raise ValueError(": "raise np.linalg.LinAlgError("}, 4),
         ("figure", {PLOT: "axes.scatter(means.index[::-1], means[search][::-1]); axes.axhline(400)"}, 3),
+        ("figure", {'"mean"': '"max"'}, 3),
         ("figure", {"ylim=(0, 1500)": "ylim=(0, 1400)"}, 2),
         ("figure", {'xlabel="Items", ': ""}, 2),
         ("figure", {"means[search]": "means[search] * 0 + 500"}, 2),
@@ -104,7 +105,7 @@ SPREAD = 'spread = seconds(trials["ms"].std())'
     ],
 )
 def test_the_score_is_the_one_that_the_prompt_leads_to(grader, work, name, edits, score):
-    assert grader.grade(work(edits), only=["spread", name]).exercise(name).score == score
+    assert grader.grade(work(edits), only=["spread", "means", name]).exercise(name).score == score
 
 
 def test_the_master_gets_all_and_the_starter_nothing(grader, work):
@@ -158,6 +159,12 @@ def test_code_for_a_marker_is_found_and_its_blank_is_not(grader, work):
     )
     assert done.text.startswith("````python\nfigure, axes") and PLOT in done.text and not blank.text
     assert "- 0.5 points: the y axis" in grader.key.questions[0].model_answer
+
+
+def test_the_demo_makes_a_class_of_every_kind(cpsy):
+    cpsy.course = EXAMPLE
+    cpsy("demo", "--out", cpsy.out)
+    assert json.loads((cpsy.out / "students/sample_other_methods/results.json").read_text())["score"] == 20
 
 
 def test_the_example_passes_its_audit(cpsy):

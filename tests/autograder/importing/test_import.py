@@ -14,7 +14,7 @@ import pytest
 
 from autograder.course.keys import answer_key
 from autograder.course.model import Course
-from autograder.course.test_code import split
+from autograder.course.splitting import split
 from autograder.intake.choose import read_work
 from autograder.intake.written_answers import written_answers
 from tests.autograder.importing.masters import nbgrader_master, otter_master, saved
@@ -70,11 +70,9 @@ def filled(starter, blanks, texts, path):
     for cell in notebook.cells:
         if blank := next((each for each in blanks if each in cell.source), ""):
             cell.source = cell.source.replace(blank, next(texts))
-    return (
-        saved(notebook.cells, path)
-        if "otter" not in notebook.metadata
-        else (nbformat.write(notebook, path), path)[1]
-    )
+    path.parent.mkdir(parents=True, exist_ok=True)
+    nbformat.write(notebook, path)
+    return path
 
 
 def test_an_nbgrader_class_gets_nbgraders_scores(cpsy, tmp_path):
@@ -116,10 +114,12 @@ def test_an_otter_class_gets_otters_scores(cpsy, tmp_path):
     master, theirs = otter_master(tmp_path / "theirs"), {}
     run("otter", "assign", master, "dist", "--no-pdfs", cwd=master.parent)
     blanks = ["ends = [..., ...]", "ends = ...", "    ...", "_Type your answer here, replacing this text._"]
-    (tmp_path / "in").mkdir()
     for student, texts in OTTER_CLASS.items():
         path = filled(
-            master.parent / "dist/student/heights.ipynb", blanks, texts, tmp_path / f"in/{student}.ipynb"
+            master.parent / "dist/student/heights.ipynb",
+            blanks,
+            texts,
+            tmp_path / f"in/{student}/heights.ipynb",
         )
         run("otter", "run", "-a", next(master.parent.glob("dist/autograder/*.zip")), path, cwd=tmp_path)
         tests = json.loads((tmp_path / "results.json").read_text())["tests"]
@@ -128,7 +128,7 @@ def test_an_otter_class_gets_otters_scores(cpsy, tmp_path):
     imported(cpsy, master, tmp_path)
     assert scores(cpsy, tmp_path / "in") == theirs
     assert [sum(each.values()) for each in theirs.values()] == [9, 3.5]
-    assert [answers(cpsy, tmp_path / f"in/{each}.ipynb") for each in OTTER_CLASS] == [
+    assert [answers(cpsy, tmp_path / f"in/{each}") for each in OTTER_CLASS] == [
         ["Few values, small range."],
         [""],
     ]
