@@ -23,9 +23,11 @@ from autograder.gradebook.records import Outline as Outline
 from autograder.gradebook.records import Published as Published
 from autograder.gradebook.records import Source as Source
 from autograder.gradebook.records import digest as digest
+from autograder.intake.lms import GRADE_FILES
 
 WAIT = 10  # seconds, for another TA's command
-OUTPUTS = ("grades.csv", "report.html", "canvas.csv", "feedback.zip", "students", "formgrader")
+OUTPUTS = ("grades.csv", "report.html", *GRADE_FILES, "feedback.zip", "students", "formgrader")
+WITHOUT_ITEMS = ("dates", "excusal")  # the kinds of decision that are about a whole assignment
 Kind = TypeVar("Kind")
 _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
@@ -56,7 +58,7 @@ class Book:
         return History(self.database)
 
     def run(self) -> Run | None:
-        return self._record("run", Run) if self.exists() else None
+        return self.recall("run", Run) if self.exists() else None
 
     def finished_run(self) -> Run:
         run = self.run()
@@ -68,7 +70,7 @@ class Book:
 
     def marks(self) -> Marks:
         marks = self.decided()
-        marks.in_formgrader = self._record("in_formgrader", dict[str, Shown]) or {}
+        marks.in_formgrader = self.recall("in_formgrader", dict[str, Shown]) or {}
         marks.as_read = _by_subject(marks)
         return marks
 
@@ -120,6 +122,21 @@ class Book:
             self.database.rows("REPLACE INTO results VALUES (?, ?)", student, fields)
             for picture in (pictures or {}).items():
                 self.database.rows("INSERT OR IGNORE INTO pictures VALUES (?, ?)", *picture)
+
+    def recall(self, name: str, kind: type[Kind]) -> Kind | None:
+        rows = self.database.rows("SELECT fields FROM records WHERE name = ?", name)
+        try:
+            return decoded(rows[0][0], kind) if rows else None
+        except ValueError:
+            raise StaffError(f"{self._path} is damaged. Restore a copy, or grade into a new --out.") from None
+
+    def remember(self, name: str, record: Any) -> None:
+        """For a command's own notes. None forgets."""
+        with self.database.transaction():
+            if record is None:
+                self.database.rows("DELETE FROM records WHERE name = ?", name)
+            else:
+                self._put(name, encoded(record))
 
     @contextmanager
     def locked(self, wait: float = 0) -> Iterator[None]:
@@ -180,18 +197,11 @@ class Book:
     def _put(self, name: str, fields: str) -> None:
         self.database.rows("REPLACE INTO records VALUES (?, ?)", name, fields)
 
-    def _record(self, name: str, kind: type[Kind]) -> Kind | None:
-        rows = self.database.rows("SELECT fields FROM records WHERE name = ?", name)
-        try:
-            return decoded(rows[0][0], kind) if rows else None
-        except ValueError:
-            raise StaffError(f"{self._path} is damaged. Restore a copy, or grade into a new --out.") from None
-
 
 def take_in(marks: Marks, decision: Decision) -> None:
     kind, owner, item = decision.subject
     owners, of_type = _by_kind(marks)[kind]
-    place, key = (owners, owner) if kind == "dates" else (owners.setdefault(owner, {}), item)
+    place, key = (owners, owner) if kind in WITHOUT_ITEMS else (owners.setdefault(owner, {}), item)
     if decision.value is None:
         place.pop(key, None)
     else:
@@ -202,6 +212,7 @@ def _by_kind(marks: Marks) -> dict[str, tuple[dict[str, Any], type]]:
     return {
         "mark": (marks.marks, Mark),
         "dates": (marks.dates, Dates),
+        "excusal": (marks.excused, str),
         "rubric": (marks.rubric, RubricItem),
         "flag": (marks.flags, bool),
     }
@@ -212,5 +223,5 @@ def _by_subject(marks: Marks) -> dict[Subject, str]:
         Subject(kind, owner, item): encoded(value)
         for kind, (owners, _) in _by_kind(marks).items()
         for owner, own in owners.items()
-        for item, value in ({"": own} if kind == "dates" else own).items()
+        for item, value in ({"": own} if kind in WITHOUT_ITEMS else own).items()
     }

@@ -26,7 +26,13 @@ class Outline:
 
     @property
     def points(self) -> float:
-        return round(sum(self.exercises.values()) + sum(question.points for question in self.questions), 4)
+        """The maximum, which extra credit is no part of."""
+        return round(self.code_points + sum(each.points for each in self.questions if not each.is_extra), 4)
+
+    @property
+    def code_points(self) -> float:
+        extra = [name for name, rules in self.rules.items() if rules.is_extra]
+        return round(sum(points for name, points in self.exercises.items() if name not in extra), 4)
 
 
 @dataclass
@@ -149,6 +155,7 @@ class Marks:
     # By student. True under an item that a marker has flagged; False under the id of a flag that one has seen to.
     flags: dict[str, dict[str, bool]] = field(default_factory=dict)
     as_read: dict[Subject, str] = field(default_factory=dict, compare=False, repr=False)
+    excused: dict[str, str] = field(default_factory=dict)  # by student: the reason
 
 
 @dataclass

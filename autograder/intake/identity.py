@@ -50,6 +50,8 @@ def _keys(student: Student) -> list[Key]:
         ("sid", student.sid),
         ("login", student.email),
         ("login", student.login),
+        ("lms", student.lms_id),
+        ("github", student.github),
     ]
     return [(kind, plain_identifier(value)) for kind, value in pairs if value]
 

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from cpsy_check.cases import Check, FrozenCase
+from cpsy_check.cases import Asked, Check, FrozenCase
 from cpsy_check.judging.conditions import condition
 from cpsy_check.judging.diagnosis import Judged
 from cpsy_check.judging.patterns import Pair, pattern
 from cpsy_check.values.compare import same
+from cpsy_check.values.tables import is_table
 from cpsy_check.verdict import Diagnosis, Kind
 
 WHOLE = "the result"
@@ -28,6 +29,8 @@ class Nearness:
 
 def nearness(check: Check, judged: Sequence[Judged], has_line: bool = False) -> Nearness:
     """What the failing cases have in common may be chance, so it is only said when no line can be named."""
+    if check.calling.asked != Asked.FUNCTION:  # its public cases see only its form
+        judged = [entry for entry in judged if entry.case.hidden and check.calling.asked == Asked.VALUE]
     with np.errstate(all="ignore"):
         found = _in_the_values(check, judged)
         if (
@@ -157,6 +160,14 @@ def _pattern(
     pairs = []
     for entry, each in zip(entries, parts):
         got, right = map(_numbers, each[name])
+        if (
+            got is not None
+            and right is not None
+            and is_table(each[name][1])
+            and np.array_equal(np.sort(got, None), np.sort(right, None))
+            and not same(*each[name])
+        ):
+            return ""  # under the wrong labels, which is no small slip
         if got is None or right is None or not got.any():
             if same(*each[name], check.rtol, check.atol):
                 continue

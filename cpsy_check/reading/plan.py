@@ -4,41 +4,28 @@ import ast
 import builtins
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
 
-from cpsy_check.reading.cells import Cell, Unreadable, locate
-from cpsy_check.reading.program import Program, is_stub
+from cpsy_check.cases import Asked
+from cpsy_check.reading.cells import Cell
+from cpsy_check.reading.in_place import plan_for_tests, plan_for_values
+from cpsy_check.reading.needs import AT_END, dependencies, does_not_parse
+from cpsy_check.reading.needs import Plan as Plan
+from cpsy_check.reading.program import Program
 from cpsy_check.reading.statements import ParsedCell, Statement
 from cpsy_check.verdict import Status
-
-MAX_LOOKUPS = 100_000
-AT_END = -1
-LOOK_UP_ANY_NAME = {"eval", "exec", "globals"}
-
-
-@dataclass(frozen=True)
-class Plan:
-    statements: list[Statement] = field(default_factory=list)  # in the notebook's order
-    answer: Statement | None = None
-    status: Status | None = None  # when there is nothing to run
-    problem: str = ""
-    helpers: list[str] = field(default_factory=list)  # other exercises that the answer uses
-    notes: list[str] = field(default_factory=list)
-    suspicions: list[str] = field(default_factory=list)  # worth saying only if the answer fails
-    is_untouched: bool = False
-    text_cell: str = ""  # the one that holds its code
-    is_replay: bool = False  # see replay.py
-    ends_cells: bool = False  # at an error, as IPython does
 
 
 def make_plan(program: Program, name: str, provided: Collection[str] = ()) -> Plan:
     """`provided` names will be there already, so their statements are left out."""
+    if name in program.in_place:
+        is_value = program.in_place[name].asked == Asked.VALUE
+        return plan_for_values(program, name, provided) if is_value else plan_for_tests(program, name)
     answer = program.answer(name)
     broken = [cell for cell in program.broken if cell.seems_to_bind(name)]
     stars = [s for s in program.statements if any(module.endswith(".*") for module in s.imports)]
-    if answer is None or is_stub(answer.node):
+    if answer is None or program.is_stub(answer):
         if broken:
-            return Plan(status=Status.SYNTAX_ERROR, problem=_does_not_parse(broken[-1], name))
+            return Plan(status=Status.SYNTAX_ERROR, problem=does_not_parse(broken[-1], name))
         own_stars = [
             s for s in stars if any(module.replace(".", "/") in program.modules for module in s.imports)
         ]
@@ -46,12 +33,15 @@ def make_plan(program: Program, name: str, provided: Collection[str] = ()) -> Pl
             return Plan(stars, own_stars[-1])
         return _nothing_to_run(program, name, answer)
 
-    needed, names = _dependencies(program, answer, name, provided)
+    starts = [(statement, AT_END) for statement in {answer, *program.value_at_end(name, answer)}]
+    needed, names = dependencies(program, answer, name, provided, starts)
     statements = sorted({*needed, *stars}, key=program.position.__getitem__)
-    helpers = [other for other in program.exercises if other in names and other != name]
+    helpers = [
+        other for other in program.exercises if other in names and other not in (name, *program.in_place)
+    ]
     notes = _about_other_versions(program, name, answer, broken)
     suspicions = _about_globals(program, answer, statements) + [
-        _does_not_parse(cell, used)
+        does_not_parse(cell, used)
         for cell in program.broken
         for used in sorted(names)
         if cell.seems_to_bind(used) and not program.touching[used]
@@ -76,61 +66,13 @@ def _nothing_to_run(program: Program, name: str, stub: Statement | None) -> Plan
     return Plan(status=Status.MISSING, problem=text)
 
 
-def _dependencies(
-    program: Program, answer: Statement, name: str, provided: Collection[str]
-) -> tuple[set[Statement], set[str]]:
-    """Follow names from the answer. A function's globals are looked up at the moment when it is used."""
-    needed: set[Statement] = set()
-    names: set[str] = set()
-    seen: set[tuple[Statement, int]] = set()
-    pending = [(statement, AT_END) for statement in {answer, *program.value_at_end(name, answer)}]
-    lookups = 0
-
-    def sources(read: str, moment: int) -> list[Statement]:
-        nonlocal lookups
-        lookups += 1 + len(program.touching[read])
-        if lookups > MAX_LOOKUPS:
-            raise Unreadable(
-                f"`{name}` depends on too many top-level statements. Delete what it does not need."
-            )
-        names.add(read)
-        if read in provided:
-            return []
-        if read in LOOK_UP_ANY_NAME and not program.touching[read]:
-            return [source for other in program.plain_names() for source in sources(other, moment)]
-        earlier = program.value_before(read, moment) if moment != AT_END else []
-        # With cells out of order, a name can be defined below its use.
-        return earlier or program.value_at_end(read, answer)
-
-    while pending:
-        statement, moment = item = pending.pop()
-        if item in seen:
-            continue
-        seen.add(item)
-        position = program.position[statement]
-        if statement not in needed or moment == AT_END:
-            for source in (source for read in statement.reads_now for source in sources(read, position)):
-                pending.append((source, position))
-                if moment == AT_END:
-                    pending.append((source, AT_END))
-        needed.add(statement)
-        pending += [(source, moment) for read in statement.reads_later for source in sources(read, moment)]
-    return needed, names
-
-
-def _does_not_parse(parsed: ParsedCell, name: str) -> str:
-    cell = parsed.cell
-    where = locate([cell], cell.label, parsed.error_line) or cell.label
-    return f"The code that defines `{name}` does not parse, at {where}\nSyntaxError: {parsed.syntax_error}"
-
-
 def _about_other_versions(
     program: Program, name: str, answer: Statement, broken: Sequence[ParsedCell]
 ) -> list[str]:
     notes = [
-        f"{_does_not_parse(cell, name)}\nThe version at {answer.where} was graded." for cell in broken[-1:]
+        f"{does_not_parse(cell, name)}\nThe version at {answer.where} was graded." for cell in broken[-1:]
     ]
-    others = [s for s in program.definitions(name) if s is not answer and not is_stub(s.node)]
+    others = [s for s in program.definitions(name) if s is not answer and not program.is_stub(s)]
     if name not in answer.reads_now and any(ast.dump(s.node) != ast.dump(answer.node) for s in others[-10:]):
         notes.append(
             f"`{name}` is defined more than once, in different ways. The last one counts: {answer.where}."
