@@ -24,6 +24,7 @@ from autograder.quiz.topics import Topic, topic_of
 from autograder.report import terminal
 from autograder.report.pages import templates
 from autograder.sandbox.pool import Sandbox
+from cpsy_check.cases import Asked
 from cpsy_check.reading.cells import Unreadable
 from cpsy_check.reading.program import Program
 
@@ -102,7 +103,7 @@ def make_quiz(assignment: Assignment, book: Book, works: Works, seed: int, jobs:
         handed_in, own = works(key), {student.id: dict[str, Listing]() for student in students}
         for student in run.students:
             result = book.stored(student.id).result
-            work = handed_in.get(student.id) or _stored_work(assignment, result)
+            work = handed_in.get(student.id) or _stored_work(assignment, result, key)
             own[student.id] = _working_answers(work, result, key, list(topics))
 
         def draw(student: Student, attempt: int = 0) -> Page:
@@ -139,11 +140,11 @@ def _too_few(assignment: str, topics: Sequence[str], left_out: Mapping[str, str]
     return "\n  ".join(lines)
 
 
-def _stored_work(assignment: Assignment, result: Result) -> Work:
+def _stored_work(assignment: Assignment, result: Result, key: AnswerKey) -> Work:
     """Without the student's file: their definitions, in the place of the references."""
     cells, places = assignment.master.cells, assignment.master.stubs
     for each in result.exercises:
-        if each.name in places:
+        if each.name in key.checks and key.checks[each.name].calling.asked == Asked.FUNCTION:
             cell = cells[places[each.name]]
             cells[places[each.name]] = replace(cell, source=each.code)
     return Work(cells)

@@ -11,6 +11,7 @@ from autograder.quiz.inputs import Input, small_inputs
 from autograder.quiz.listing import Listing, Unsuited, listing_of
 from autograder.quiz.questions import SLIP_LEEWAY, Example
 from autograder.sandbox.pool import Sandbox
+from cpsy_check.cases import Asked
 from cpsy_check.reading.cells import Cell
 from cpsy_check.reading.program import Program
 
@@ -28,6 +29,8 @@ class Topic:
 
 def topic_of(key: AnswerKey, sandbox: Sandbox, name: str, seed: int) -> Topic:
     """Raises Unsuited."""
+    if key.checks[name].calling.asked != Asked.FUNCTION:
+        raise Unsuited("is checked by its variables or by a test cell, not by calls of a function")
     reference = listing_of(Program([Cell("script", key.references.get(name, ""))]), name, key.installed)
     rng, examples = random.Random(f"{seed} {name}"), []
     with Bench(key, sandbox, reference) as bench:

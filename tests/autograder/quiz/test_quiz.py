@@ -169,6 +169,16 @@ def test_one_function_is_enough_but_staff_are_told(cpsy, tmp_path):
     assert "Too few exercises" in said and "`centre` is not a function written with `def`" in said
 
 
+def test_an_exercise_that_a_test_cell_checks_is_left_out(cpsy, tmp_path):
+    (cpsy.own_course() / "checks/span.py").write_text(
+        "from autograder.checks import Test, Tests\n"
+        "exercise = Tests(tests=[Test('assert span(np.array([1, 4])) == (1, 3)', points=2)])"
+    )
+    pages, said = quiz_of(cpsy, tmp_path, {"ada.ipynb": notebook()})
+    assert "`span` is checked by its variables or by a test cell" in said
+    assert len(pages["ada"]) >= 3 and "span" not in {each.name for each in pages["ada"]}
+
+
 def test_an_assignment_without_functions_is_refused_with_the_reasons(cpsy, tmp_path):
     leave_as_functions(cpsy.own_course())
     cpsy.grade(folder_of(tmp_path / "class", {"ada.ipynb": notebook()}))
