@@ -1,5 +1,7 @@
 """A student's own files, in a folder that stands for theirs, and imports from it."""
 
+import builtins
+import io
 import linecache
 import os
 import sys
@@ -7,7 +9,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from importlib.abc import MetaPathFinder
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from types import ModuleType
 from typing import Any
 
@@ -26,6 +28,18 @@ class OwnFiles(MetaPathFinder):
         for path, data in files.items():
             self.write(path, data)
         sys.meta_path.insert(0, self)
+        self._open = builtins.open
+        if any(not path.endswith(".py") for path in files):
+            vars(builtins)["open"] = vars(io)["open"] = self._open_anywhere
+
+    def _open_anywhere(self, file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
+        """So that "/content/drive/MyDrive/trials.csv" is the trials.csv that is here."""
+        try:
+            return self._open(file, mode, *args, **kwargs)
+        except FileNotFoundError:
+            if "r" not in mode or not (path := self.find(PureWindowsPath(os.fsdecode(file)).name)):
+                raise
+            return self._open(path, mode, *args, **kwargs)
 
     def write(self, name: str, data: bytes, appends: bool = False) -> None:
         path = self.folder / inside(name)
@@ -61,6 +75,7 @@ class OwnFiles(MetaPathFinder):
         return spec
 
     def close(self) -> None:
+        vars(builtins)["open"] = vars(io)["open"] = self._open
         if self in sys.meta_path:
             sys.meta_path.remove(self)
         for name in self._imported:

@@ -29,6 +29,7 @@ class Workspace:
             "__import__": self._import,
             "get_ipython": self._shell,
             "__show__": lambda value: self._shell().show(value),
+            "open": lambda *args, **kwargs: builtins.open(*args, **kwargs),  # noqa: SIM115 (see OwnFiles)
             "display": Ignored(),
             "exit": sys.exit,
             "quit": sys.exit,
@@ -60,6 +61,8 @@ class Workspace:
             return __import__(name, globals, locals, fromlist, level)
         if package == "IPython":
             return self._shell()
+        if name.startswith("google.colab"):  # to mount a drive, or to upload a file
+            return Ignored()
         raise ImportError(
             f"`{package}` is not available when grading. Answers may use the standard library, "
             f"{', '.join(self._packages)}, and .py files submitted in one zip or folder with the notebook.",

@@ -73,6 +73,13 @@ SPREAD = 'spread = seconds(trials["ms"].std())'
         ),
         ("spread", {"slowest = trials": "spread = 'reused'\nslowest = trials"}, 2),
         ("spread", {".std()": ".std(ddof=0)"}, 1.5),
+        ("spread", {'"trials.csv"': '"/content/drive/MyDrive/trials.csv"'}, 2),
+        ("spread", {'"trials.csv"': r'open(r"C:\Users\me\trials.csv")'}, 2),
+        (
+            "slowest",
+            {"import numpy": "from google.colab import drive\ndrive.mount('/content')\nimport numpy"},
+            1,
+        ),
         ("spread", {SPREAD: "spread = 0.3"}, 0),
         ("standard_error", {SPREAD: "spread = 0.3"}, 2),
         ("standard_error", {SPREAD: "spread = 0.3", "np.sqrt(len(trials))": "7"}, 0),
