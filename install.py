@@ -50,3 +50,4 @@ if __name__ == "__main__":
         everything()
         (HOME / "installed").touch()
     (HOME / "installed-for-demo").touch()
+    print(f"Installed. Try it: {PYTHON.with_name('cpsy').relative_to(ROOT)} demo")

@@ -1,22 +1,21 @@
 """The steps by which one submission's exercises are graded.
 
-Every public case runs before any hidden one, and in other workers, so nothing that a student sees at
-once can depend on a hidden input. References meet student code last, in workers whose text is dropped.
+All that a student sees at once is settled before any hidden case is sent, so it cannot depend on a hidden
+input. References meet student code last, and what it prints or raises from then on is dropped.
 """
 
 import functools
-import sys
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from autograder.errors import StaffError
-from autograder.grade import case_results, newer_python
+from autograder.grade import case_results, explaining, newer_python
 from autograder.grade.key import AnswerKey
 from autograder.grade.record import MAX_SHOWN_CODE, ExerciseResult
 from autograder.grade.work import Work, files_for, libraries, require_installed, statements_of
-from autograder.grade.worker_slot import Job, WorkerSlot
+from autograder.grade.worker_slot import Job
+from autograder.grade.workers import Workers
 from autograder.sandbox.pool import Sandbox
 from autograder.sandbox.worker import Budget
 from cpsy_check.cases import Check, FrozenCase, callings
@@ -65,8 +64,6 @@ class Examination:
         code = "\n".join([*(cell.source for cell in cells if cell.is_code), *self.program.modules.values()])
         self.files = {path: data for path, data in work.files.items() if PurePosixPath(path).name in code}
         self.exercises = {name: self._prepare(key.checks[name], seconds[name]) for name in names}
-        statements = {each for exercise in self.exercises.values() for each in exercise.plan.statements}
-        self.asked = libraries(statements, self.program.modules, key.packages)
 
     def _prepare(self, check: Check, seconds: float) -> _Exercise:
         plan, order = make_plan(self.program, check.name), list(self.key.checks)
@@ -76,15 +73,13 @@ class Examination:
 
     def run(self, looks_for_slips: bool = True) -> list[ExerciseResult]:
         self._looks_for_slips = looks_for_slips
-        # A search comes last in its worker, which an edit may spoil, and which is told the right values.
-        for steps in [
-            (self._public, self._search_public),
-            (self._hidden, self._follow_through, self._search),
-            (self._weigh,),
-        ]:
-            with WorkerSlot(self.sandbox, self.key.packages, self.key.preload, self.asked) as self.slot:
-                for step in steps:
-                    self._each(step)
+        plans = {name: exercise.plan for name, exercise in self.exercises.items()}
+        with Workers(self.key, self.sandbox, plans, self.program.modules) as self.workers:
+            self._each(self._public)
+            self._each(self._search_public)
+            self.workers.renew()
+            self._each(self._hidden)
+            self._each(self._give_credit)
         return [exercise.result for exercise in self.exercises.values()]
 
     def _each(self, step: Callable[[_Exercise], None]) -> None:
@@ -100,8 +95,9 @@ class Examination:
     def _try(self, exercise: _Exercise, cases: Sequence[FrozenCase], plan: Plan) -> Trial:
         if plan.problem:
             return Trial(plan, NOTHING_RAN, [])
-        with self._slot_for(exercise, plan) as slot:
-            budget = exercise.budget if slot is self.slot else Budget(exercise.budget.limit)
+        with self.workers.for_verdict(exercise.check.name, plan) as slot:
+            has_own_time = plan.is_replay or exercise.references
+            budget = Budget(exercise.budget.limit) if has_own_time else exercise.budget
             attempt = slot.attempt(self._job(exercise, cases, plan), budget)
         return Trial(plan, attempt, judge_cases(exercise.check, cases, attempt.outcomes, self.locate))
 
@@ -113,13 +109,6 @@ class Examination:
             files |= self.key.given_files
         return Job(plan, exercise.check.calling, cases, modules, exercise.references, files=files)
 
-    def _slot_for(self, exercise: _Exercise, plan: Plan) -> AbstractContextManager[WorkerSlot]:
-        """A replay can change anything, and a reference is secret, so each gets a worker and time of its own."""
-        if not plan.is_replay and not exercise.references:
-            return nullcontext(self.slot)
-        asked = libraries(plan.statements, self.program.modules, self.key.packages)
-        return WorkerSlot(self.sandbox, self.key.packages, self.key.preload, asked)
-
     def _public(self, exercise: _Exercise) -> None:
         check, result = exercise.check, exercise.result
         run = functools.partial(self._try, exercise, check.tier(hidden=False))
@@ -128,7 +117,7 @@ class Examination:
         code = trial.plan.code or (shown.source if shown else "")
         result.code, result.notes = code[:MAX_SHOWN_CODE], list(trial.plan.notes)
         if trial.plan.status:
-            self._note_nothing_ran(trial.plan, result)
+            explaining.note_nothing_ran(result, trial.plan, self.program, self.key)
             return
         result.cases = case_results.case_results(trial.judged)
         result.public_score, exercise.shown = (
@@ -137,57 +126,8 @@ class Examination:
         )
         result.public_hints = case_results.hints(check, trial.judged)
         if not trial.passed:
-            self._explain(trial, result)
-
-    def _note_nothing_ran(self, plan: Plan, result: ExerciseResult) -> None:
-        result.status, result.problem, result.is_untouched = (
-            plan.status or Status.NOT_RUN,
-            plan.problem,
-            plan.is_untouched,
-        )
-        names = self.key.checks[result.name].calling.variables or [result.name]
-        broken = [each.cell for each in self.program.broken if any(map(each.seems_to_bind, names))]
-        unread = broken or [cell for cell in self.program.cells if cell.label == plan.text_cell]
-        result.code = unread[-1].source[:MAX_SHOWN_CODE] if unread and not result.code else result.code
-        if plan.status == Status.SYNTAX_ERROR and newer_python.is_newer_syntax(broken[-1].source):
-            result.problem += f"\n{newer_python.SYNTAX}"
-            result.not_loaded = f"is written for a newer Python than the grader's {newer_python.OURS}"
-        elif plan.status == Status.SYNTAX_ERROR:
-            result.not_loaded = "does not parse"
-        elif plan.text_cell:
-            result.not_loaded = "is in a text cell"
-        elif plan.status == Status.MISSING:
-            result.not_loaded = "is not defined"
-
-    def _explain(self, trial: Trial, result: ExerciseResult) -> None:
-        needed = [
-            entry
-            for entry in trial.attempt.failed_statements
-            if entry[0] in self.exercises[result.name].plan.statements
-        ]
-        result.notes += [
-            *replace(trial.attempt, failed_statements=needed).explanations(self.locate),
-            *trial.plan.suspicions,
-        ]
-        lacking = [each.lacks for each in [*dict(needed).values(), *trial.attempt.outcomes] if each.lacks]
-        if lacking:
-            result.not_loaded = f"lacks `{lacking[0]}`"
-        if any(
-            name.partition(".")[0] in (*sys.stdlib_module_names, *self.key.installed) and "." in name
-            for name in lacking
-        ):
-            result.not_loaded += f", which the grader's libraries, on {newer_python.OURS}, do not have"
-            result.notes.append(newer_python.LIBRARY)
-        elif any(
-            newer_python.is_newer_syntax(each.cell.source)
-            for each in self.program.broken
-            if any(map(each.seems_to_bind, lacking))
-        ):
-            result.not_loaded += (
-                f", whose code is written for a newer Python than the grader's {newer_python.OURS}"
-            )
-            result.notes.append(newer_python.SYNTAX)
-        result.waits_for = [name for name in result.helpers if self._fails_in_public(name)]
+            explaining.note_what_failed(result, trial, exercise.plan, self.program, self.key, self.locate)
+            result.waits_for = [name for name in result.helpers if self._fails_in_public(name)]
 
     def _fails_in_public(self, name: str) -> bool:
         helper = self.exercises.get(name)
@@ -230,6 +170,12 @@ class Examination:
         best = best_trial(exercise.check.name, replace(so_far, plan=exercise.plan), self.replays, run)
         return best if best.rank > so_far.rank else so_far
 
+    def _give_credit(self, exercise: _Exercise) -> None:
+        """One exercise at a time: helpers are earlier ones, so no worker has yet seen this one's reference."""
+        self._follow_through(exercise)
+        self._search(exercise)
+        self._weigh(exercise)
+
     def _follow_through(self, exercise: _Exercise) -> None:
         """A wrong helper is charged once: judge the answer again with the reference in the helper's place."""
         check, result = exercise.check, exercise.result
@@ -241,6 +187,7 @@ class Examination:
             right_values(name) if name in self.program.in_place else name: self.key.references[name]
             for name in wrong
         }
+        self.workers.renew()
         run = functools.partial(self._try, exercise, check.cases)
         exercise.trial, exercise.may_have_a_slip = (
             best_trial(check.name, run(plan), self.replays, run, wrong),
@@ -287,7 +234,12 @@ class Examination:
         search = replace(
             Search.of(check, [entry.verdict.passed for entry in trial.judged], statements), start=start
         )
-        with self._slot_for(exercise, trial.plan) as slot:
+        failing = {
+            name: each.plan
+            for name, each in self.exercises.items()
+            if each.trial.judged and not each.trial.passed and not each.result.public_hints
+        }
+        with self.workers.for_search(check.name, trial.plan, failing) as slot:
             return slot.search(self._job(exercise, [], trial.plan), search, exercise.budget.limit)
 
     def _editable(self, exercise: _Exercise) -> list[Statement]:
@@ -327,7 +279,10 @@ class Examination:
             return False
         plan = replace(plan, statements=[changed.get(each, each) for each in plan.statements], answer=None)
         exercise.budget = Budget(exercise.budget.limit)
-        return bool(changed) and self._try(exercise, exercise.check.cases, plan).passed
+        if not changed:
+            return False
+        self.workers.renew()
+        return self._try(exercise, exercise.check.cases, plan).passed
 
     def _is_an_attempt(self, exercise: _Exercise) -> bool:
         """Credit is for work: not for a constant, an input, or a line or two where the reference needs a page."""

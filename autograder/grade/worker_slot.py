@@ -1,6 +1,7 @@
-"""One worker's place: forked at first use, and again whenever an exercise has spoilt it."""
+"""One worker's place: started at first use, and again whenever an exercise has spoilt it."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -14,6 +15,7 @@ from cpsy_check.running.time_limit import timed_out
 from cpsy_check.slips.search import STRIDE, Path, Search
 
 MAX_HANGS = 2
+SECONDS_TO_LOOK = 5  # for a worker to say whether its libraries are unchanged
 
 
 @dataclass(frozen=True)
@@ -28,15 +30,35 @@ class Job:
 
 
 class WorkerSlot:
-    """Never share one between students, or between public and hidden cases."""
+    """Never share one between students. A worker that has searched gives no verdict."""
 
     def __init__(
         self, sandbox: Sandbox, packages: Sequence[str], trusted: Sequence[str], asked: Sequence[str] = ()
     ) -> None:
         self._sandbox, self._packages, self._preload = sandbox, packages, (trusted, asked)
         self._worker: Worker | None = None
+        self._knows_the_values = False
+
+    def need(self, trusted: Sequence[str], asked: Sequence[str]) -> None:
+        """From now on the worker has these modules too. It is replaced if it lacks one."""
+        had_trusted, had_asked = self._preload
+        if not {*had_trusted, *had_asked}.issuperset([*trusted, *asked]):
+            self._preload = list(dict.fromkeys([*had_trusted, *trusted])), sorted({*had_asked, *asked})
+            self.close()
+
+    def renew(self) -> None:
+        """The next job gets a new fork. A spawned worker is kept if nothing has patched its libraries."""
+        if self._worker and not self._sandbox.forks:
+            with suppress(StaffError), self._worker.watched(Budget(SECONDS_TO_LOOK)):
+                is_as_new = self._worker.ask("is_as_new").value is True
+                self._worker.spoilt |= not is_as_new
+            if not self._worker.spoilt:
+                return
+        self.close()
 
     def attempt(self, job: Job, budget: Budget) -> Attempt:
+        if self._knows_the_values:
+            self.close()
         was_used = self._worker is not None
         worker = self._worker = self._worker or self._sandbox.start_worker(*self._preload)
         try:
@@ -65,6 +87,7 @@ class WorkerSlot:
     def search(self, job: Job, search: Search, seconds: float) -> Path:
         """The worker is given the cases' right values, so nothing that it runs afterwards may count."""
         for _ in range(MAX_HANGS):
+            self._knows_the_values = True
             worker = self._worker = self._worker or self._sandbox.start_worker(*self._preload)
             try:
                 with worker.exercise(Budget(seconds), self._packages, job.modules, job.files):
@@ -85,7 +108,7 @@ class WorkerSlot:
                 raise StaffError(f"The reference for `{name}` could not be loaded as a helper.")
 
     def close(self) -> None:
-        worker, self._worker = self._worker, None
+        worker, self._worker, self._knows_the_values = self._worker, None, False
         if worker:
             self._sandbox.end_worker(worker)
 

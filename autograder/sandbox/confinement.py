@@ -1,6 +1,7 @@
 """Find out, by trying them in a child, which layers work on this machine and what they leave open."""
 
 import os
+import sys
 import tempfile
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
@@ -9,9 +10,10 @@ from pathlib import Path
 import numpy as np
 
 import cpsy_check
-from autograder.sandbox import layers
+from autograder.sandbox import fork_trial, layers
 from autograder.sandbox.layers import Layer
 from autograder.sandbox.limits import Limits, Protection
+from autograder.sandbox.seatbelt import seatbelt
 
 
 class Confinement:
@@ -25,6 +27,11 @@ class Confinement:
     ) -> None:
         self._folder = folder
         self._layers: dict[str, Layer] = {}
+        self._forks_work: dict[int, bool] = {}  # by the number of modules loaded
+        self.is_linux = "linux" in wanted
+        if "seatbelt" in wanted:
+            with suppress(Exception):
+                self._try("the macOS sandbox", seatbelt(secrets, library))
         if "landlock" in wanted:
             with suppress(Exception):  # no such kernel feature, or no binding
                 self._try("Landlock", layers.landlock(secrets, library))
@@ -36,7 +43,7 @@ class Confinement:
         if "seccomp" in wanted:
             with suppress(Exception):
                 self._try("seccomp", layers.seccomp())
-        self._limit = layers.resource_limits(limits, own_user)
+        self._limit = layers.resource_limits(limits, own_user, self.is_linux)
         is_open = any(self._succeeds(self._layers, sample.read_bytes) for sample in _samples(secrets))
         self.protection = Protection(
             f"forked workers, confined by {', '.join([*self._layers, 'resource limits'])}",
@@ -47,6 +54,12 @@ class Confinement:
         self._limit(scratch)
         for layer in self._layers.values():
             layer(scratch)
+
+    def forks_work(self) -> bool:
+        """Tried again after each new import."""
+        if (loaded := len(sys.modules)) not in self._forks_work:
+            self._forks_work[loaded] = self._succeeds({"all": self.apply}, fork_trial.use_the_libraries)
+        return self._forks_work[loaded]
 
     def _try(self, name: str, layer: Layer, first: bool = False) -> bool:
         candidate = {name: layer, **self._layers} if first else {**self._layers, name: layer}

@@ -1,4 +1,4 @@
-"""Two ways to start a worker: fork a warm server (Linux), or start a new interpreter (anywhere)."""
+"""Start each worker as a fork of a warm server, on Linux and macOS."""
 
 import json
 import multiprocessing.connection
@@ -6,51 +6,22 @@ import os
 import signal
 import socket
 import subprocess
-import sys
 import threading
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
-
-import psutil
+from typing import Any
 
 from autograder.errors import StaffError
-from autograder.sandbox import wire
+from autograder.sandbox.interpreter import ONE_THREAD as ONE_THREAD
+from autograder.sandbox.interpreter import Launched, start_python
 from autograder.sandbox.limits import Limits, Protection
+from autograder.sandbox.spawning import SpawnLauncher as SpawnLauncher
 
-ONE_THREAD = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"]
-INHERITED = ["SYSTEMROOT", "LD_LIBRARY_PATH"]  # without which some interpreters do not start
 HUGE_HEAP = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}  # leaves less for huge_pages.collapse to do
-
-
-@dataclass(frozen=True)
-class Launched:
-    pid: int
-    requests: IO[bytes]
-    replies: IO[bytes]
-    end: Callable[[], int]  # kills it and all that it started, and gives its exit code
-
-
-def _start(
-    module: str, function: str, home: str, extra: dict[str, str], **streams: Any
-) -> subprocess.Popen[bytes]:
-    """A new interpreter with our libraries and none of the TA's environment."""
-    environment = {
-        **{name: os.environ[name] for name in INHERITED if name in os.environ},
-        **dict.fromkeys(ONE_THREAD, "1"),
-        **dict.fromkeys(["HOME", "TMPDIR", "TEMP", "TMP", "USERPROFILE"], home),
-        **{"PATH": os.defpath, "USER": "student", "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"},
-        **{"MPLBACKEND": "Agg", "CUDA_VISIBLE_DEVICES": "", "CPSY_DOWNLOAD": "0", "PYTHONBREAKPOINT": "0"},
-        **extra,
-    }
-    # Not the current folder, where a submission called numpy.py may lie, unless this very code is there.
-    ours, entries = Path(__file__).resolve().parents[2], [Path(entry).resolve() for entry in sys.path]
-    path = [str(entry) for entry in entries if entry == ours or entry != Path.cwd()]
-    code = f"import sys; sys.path[:] = {path!r}; from {module} import {function}; {function}()"
-    command = [sys.executable, "-c", code]
-    return subprocess.Popen(command, env=environment, cwd=home, start_new_session=True, **streams)
+MAY_FORK = {
+    "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES"
+}  # or macOS ends a fork that first uses a system class
 
 
 def _wait_for_exit(pid: int) -> None:
@@ -76,9 +47,8 @@ class ForkLauncher:
         self._log = Path(home, "server.log")
         with theirs, self._log.open("wb") as log:
             streams = {"stdin": theirs, "stdout": subprocess.DEVNULL, "stderr": log}
-            self._server = _start(
-                "autograder.sandbox.server", "main", home, HUGE_HEAP if is_batch else {}, **streams
-            )
+            extra = MAY_FORK | (HUGE_HEAP if is_batch else {})
+            self._server = start_python("autograder.sandbox.server", "main", home, extra, **streams)
         self._link = multiprocessing.connection.Connection(os.dup(self._channel.fileno()))
         self._protection: Protection | None = None
         self._loaded: set[str] = set()
@@ -118,6 +88,14 @@ class ForkLauncher:
         self._protection = Protection(**json.loads(self._ask("describe")))
         return self._protection
 
+    def can_fork(self, trusted: Sequence[str], asked: Sequence[str]) -> bool:
+        """Whether a confined fork can use all that is loaded, once these modules are too."""
+        try:
+            self.preload(trusted, asked)
+            return self._ask("try_a_fork") == "True"
+        except StaffError:
+            return False
+
     def launch(self, scratch: str, trusted: Sequence[str], asked: Sequence[str]) -> Launched:
         self.preload(trusted, asked)
         (their_requests, requests), (replies, their_replies) = os.pipe(), os.pipe()
@@ -144,41 +122,3 @@ class ForkLauncher:
         for stream in (self._link, self._channel):
             with suppress(OSError):
                 stream.close()
-
-
-class SpawnLauncher:
-    protection = Protection(
-        "spawned workers with a clean environment and watched limits",
-        "student code can read and write what you can, and use the network",
-    )
-
-    def __init__(self, home: str, library: Path | None = None) -> None:
-        self._home, self._library = home, library
-
-    def preload(self, trusted: Sequence[str], asked: Sequence[str] = (), probes: Sequence[str] = ()) -> None:
-        """Each worker has to import for itself."""
-
-    def wait_until_ready(self) -> None:
-        """There is no server to wait for."""
-
-    def launch(self, scratch: str, trusted: Sequence[str], asked: Sequence[str]) -> Launched:
-        streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-        child = _start("autograder.sandbox.serving", "serve_spawned", self._home, {}, **streams)
-        assert child.stdin and child.stdout
-        wire.send_request(child.stdin, scratch, self._library, list(trusted), list(asked))
-
-        def end() -> int:
-            with suppress(psutil.Error):
-                for process in psutil.Process(child.pid).children(recursive=True):
-                    with suppress(psutil.Error):
-                        process.kill()
-            if sys.platform != "win32":
-                with suppress(OSError):
-                    os.killpg(child.pid, signal.SIGKILL)
-            child.kill()
-            return child.wait()
-
-        return Launched(child.pid, child.stdin, child.stdout, end)
-
-    def close(self) -> None:
-        """Nothing outlives the workers."""

@@ -1,4 +1,4 @@
-"""The layers that confine a worker on Linux (docs/security.md).
+"""The layers that confine a worker (docs/security.md). All but the resource limits are Linux's.
 
 Each is prepared once in the fork server, and gives a function that a new worker calls on itself.
 """
@@ -43,15 +43,16 @@ def prctl(option: int, value: int) -> None:
         raise OSError(ctypes.get_errno(), "prctl failed")
 
 
-def resource_limits(limits: Limits, own_user: bool) -> Layer:
+def resource_limits(limits: Limits, own_user: bool, is_linux: bool = True) -> Layer:
     # The kernel counts processes by user, so when the user is shared this only stops a fork bomb.
     tasks = limits.processes + THREADS if own_user else _tasks_of_this_user() + 1024
 
     def apply(scratch: str) -> None:
         # Relative, and not the address space, of which CUDA builds of torch reserve gigabytes.
-        data = psutil.Process().memory_info().data + limits.memory_mb * MB
+        # Elsewhere, memory is only watched.
+        memory = {resource.RLIMIT_DATA: _data_size() + limits.memory_mb * MB} if is_linux else {}
         for kind, value in {
-            resource.RLIMIT_DATA: data,
+            **memory,
             resource.RLIMIT_FSIZE: limits.written_mb * MB,
             resource.RLIMIT_NPROC: tasks,
             resource.RLIMIT_NOFILE: 128,
@@ -63,6 +64,10 @@ def resource_limits(limits: Limits, own_user: bool) -> Layer:
             Path("/proc/self/oom_score_adj").write_text("1000")  # if memory runs out, the judge survives
 
     return apply
+
+
+def _data_size() -> int:
+    return int(Path("/proc/self/statm").read_bytes().split()[5]) * resource.getpagesize()
 
 
 def _tasks_of_this_user() -> int:

@@ -29,7 +29,8 @@ def main() -> None:
     judge = Connection(os.dup(channel.fileno()))
     folder, wanted, limits, secrets, is_batch, library = judge.recv()
     workers: set[int] = set()
-    prctl(PR_SET_CHILD_SUBREAPER, 1)
+    if "linux" in wanted:
+        prctl(PR_SET_CHILD_SUBREAPER, 1)
     try:
         confinement = Confinement(wanted, limits, secrets, folder, library)
         preload_library(library)
@@ -37,9 +38,11 @@ def main() -> None:
             match judge.recv():
                 case ["describe"]:
                     judge.send_bytes(json.dumps(vars(confinement.protection)).encode())
+                case ["try_a_fork"]:
+                    judge.send_bytes(str(confinement.forks_work()).encode())
                 case ["preload", trusted, asked, probes]:
                     preload(trusted, asked, probes)
-                    if is_batch:
+                    if is_batch and confinement.is_linux:
                         huge_pages.collapse()
                 case ["fork", own_folder]:
                     _, pipes, _, _ = socket.recv_fds(channel, 1, 2)
@@ -64,8 +67,9 @@ def main() -> None:
 def _become_worker(pipes: Sequence[int], folder: str, confinement: Confinement) -> NoReturn:
     try:
         os.setsid()
-        with suppress(OSError):
-            prctl(PR_SET_THP_DISABLE, 1)  # or a few bytes could count as 2 MB against its limit
+        if confinement.is_linux:
+            with suppress(OSError):
+                prctl(PR_SET_THP_DISABLE, 1)  # or a few bytes could count as 2 MB against its limit
         requests, replies = pipes
         low, high = sorted(pipes)
         for start, stop in ((3, low), (low + 1, high), (high + 1, 2**16)):
@@ -73,8 +77,9 @@ def _become_worker(pipes: Sequence[int], folder: str, confinement: Confinement) 
         os.dup2(1, 2)
         serving.move_into(folder)
         confinement.apply(folder)
-        prctl(PR_SET_CHILD_SUBREAPER, 1)  # so that whatever it starts stays below it, and is counted
-        prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+        if confinement.is_linux:
+            prctl(PR_SET_CHILD_SUBREAPER, 1)  # so that whatever it starts stays below it, and is counted
+            prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
         serving.serve(os.fdopen(requests, "rb"), os.fdopen(replies, "wb"))
     finally:
         os._exit(1)
@@ -83,7 +88,7 @@ def _become_worker(pipes: Sequence[int], folder: str, confinement: Confinement) 
 def _end(pid: int) -> int:
     """Kill a child and its group. The ids cannot have been reused, since the child is not reaped yet."""
     for kill in (os.killpg, os.kill):
-        with suppress(ProcessLookupError):
+        with suppress(ProcessLookupError, PermissionError):  # macOS refuses a group that has only zombies
             kill(pid, signal.SIGKILL)
     return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
 
@@ -98,5 +103,5 @@ def _end_orphans(workers: set[int]) -> None:
 def _children() -> set[int]:
     try:
         return set(map(int, Path(f"/proc/self/task/{os.getpid()}/children").read_text().split()))
-    except FileNotFoundError:  # a kernel built without that file; this way reads every process
+    except FileNotFoundError:  # macOS, or a kernel built without that file; this way reads every process
         return {child.pid for child in psutil.Process().children()}

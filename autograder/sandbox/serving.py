@@ -16,6 +16,7 @@ import numpy as np
 
 from autograder.sandbox import replies, wire
 from autograder.sandbox.limits import MAX_REPLY, MB
+from autograder.sandbox.patches import Libraries
 from autograder.sandbox.preload import preload, preload_library
 from cpsy_check.cases import Outcome
 from cpsy_check.running.workspace import Workspace
@@ -32,7 +33,7 @@ def move_into(scratch: str) -> None:
     sys.dont_write_bytecode = True
 
 
-def serve(requests: IO[bytes], pipe: IO[bytes]) -> None:
+def serve(requests: IO[bytes], pipe: IO[bytes], libraries: Libraries | None = None) -> None:
     scratch, pid, loaded = os.getcwd(), os.getpid(), len(sys.modules)
     workspace = Workspace([], {})
 
@@ -79,6 +80,8 @@ def serve(requests: IO[bytes], pipe: IO[bytes]) -> None:
                         break
                 else:
                     reply(Outcome([]))
+            case ["is_as_new"]:
+                reply(Outcome(libraries is not None and not libraries.are_patched()))
             case ["new_modules"]:
                 reply(Outcome(list(sys.modules)[loaded:]))
 
@@ -110,8 +113,10 @@ def serve_spawned() -> None:
     nothing = os.open(os.devnull, os.O_RDWR)
     for stream in (0, 1, 2):
         os.dup2(nothing, stream)
-    scratch, library, trusted, asked = wire.receive_request(requests)
+    library, likely = wire.receive_request(requests)
     preload_library(library)
+    preload(likely, [])
+    scratch, trusted, asked = wire.receive_request(requests)
     preload(trusted, asked)
     move_into(scratch)
-    serve(requests, pipe)
+    serve(requests, pipe, Libraries())
