@@ -37,8 +37,9 @@ bundles: audit
 rehearse: .venv/installed
 	$(BIN)/python -m benchmarks.clean_root
 
+# For its --help: make benchmark OPTIONS=--help
 benchmark: .venv/installed
-	$(BIN)/python -m benchmarks.grading
+	$(BIN)/python -m benchmarks.grading $(OPTIONS)
 
 # The answers are not in the project (docs/credit.md): make benchmark-diagnosis SLIPS=DIR STUDENTS=DIR EVERY=10
 benchmark-diagnosis: .venv/installed

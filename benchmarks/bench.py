@@ -9,25 +9,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from autograder.grade.key import AnswerKey
 from autograder.grade.record import Result
 from autograder.gradebook.book import Book
 from autograder.gradescope import rehearsal
-from autograder.gradescope.run import KEY
-from autograder.sandbox.launchers import ONE_THREAD
-from benchmarks.process_tree import Usage, measure, median
+from autograder.sandbox.interpreter import ONE_THREAD
+from autograder.workflows.bundle import has_all_scores
+from benchmarks.process_tree import Usage, measure
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 CPSY = [sys.executable, "-m", "autograder.cli"]
 # Seconds between samples of memory. Sampling takes CPU from what is timed.
 OFTEN, SELDOM, NEVER = 0.02, 1.0, 1e6
-# os._exit, because unloading is no part of importing.
-BARE_IMPORT = """\
-import contextlib, importlib, os, sys
-for name in sys.argv[1:]:
-    with contextlib.suppress(ImportError):
-        importlib.import_module(name)
-os._exit(0)"""
 
 Scores = dict[str, dict[str, float]]  # by student and exercise
 
@@ -68,20 +60,18 @@ class Bench:
         except subprocess.CalledProcessError:
             sys.exit(f"That failed:\n{log.read_text(errors='replace')[-3000:]}")
 
-    def prepare(self, **steps: Sequence[int]) -> None:
-        arguments = [self.course, self.name, self.folder, json.dumps(steps)]
-        self._measure(
-            f"preparing {', '.join(steps)}",
-            [sys.executable, "-m", "benchmarks.preparation", *arguments],
-            NEVER,
-        )
+    def run(self, module: str, *arguments: object) -> None:
+        self._measure(module, [sys.executable, "-m", f"benchmarks.{module}", *arguments], NEVER)
 
-    def grade(self, size: int, jobs: int, fresh: bool = True) -> Run:
+    def prepare(self, **steps: Sequence[int]) -> None:
+        self.run("preparation", self.course, self.name, self.folder, json.dumps(steps))
+
+    def grade(self, size: int, jobs: int, fresh: bool = True, **variables: str) -> Run:
         command = [*CPSY, "--course", self.course, "grade", self.name, self.folder / f"class-{size}"]
         command += ["--out", self.folder / f"graded-{size}", "--jobs", jobs, *["--fresh"] * fresh]
         key = self._keys()
         usage = self._measure(
-            f"cpsy grade, class of {size}, --jobs {jobs}{' --fresh' * fresh}", command, SELDOM
+            f"cpsy grade, class of {size}, --jobs {jobs}{' --fresh' * fresh}", command, SELDOM, **variables
         )
         if key and key != self._keys():
             sys.exit(
@@ -101,15 +91,21 @@ class Bench:
             path.stem: book.stored(path.stem).result for path in (self.folder / f"class-{size}").iterdir()
         }
 
-    def peer(self, peer: str) -> Run:
+    def peer(self, peer: str, prefix: str = "test-") -> Run:
+        """`prefix` is what nbgrader's test cells have before an exercise's name."""
         usage = self._measure(
             peer, [sys.executable, "-m", "benchmarks.peers", peer, self.name, self.folder], SELDOM
         )
-        return self._timed_inside(self.folder / f"{peer}.json", usage)
+        run = self._timed_inside(self.folder / f"{peer}.json", usage)
+        scores = {
+            who: {name.removeprefix(prefix): score for name, score in row.items()}
+            for who, row in run.scores.items()
+        }
+        return replace(run, scores=scores)
 
-    def floor(self, key: Path, submissions: Path, python: str = sys.executable) -> Run:
+    def floor(self, key: Path, submissions: Path) -> Run:
         out = self.folder / "floor.json"
-        command = [python, "-m", "benchmarks.floor", key, submissions, out]
+        command = [sys.executable, "-m", "benchmarks.floor", key, submissions, out]
         return self._timed_inside(out, self._measure("the floor", command, SELDOM, PYTHONHASHSEED="0"))
 
     @staticmethod
@@ -117,19 +113,18 @@ class Bench:
         report = json.loads(path.read_bytes())
         return Run(Usage(report["wall"], report["cpu"], usage.peak_mb), report["scores"])
 
-    def cold(self, python: str, repeats: int) -> tuple[Usage, Usage, Usage]:
-        """The reference through run_autograder, the bare import, and the floor. The first two take turns."""
+    def cold(self, python: str) -> Usage:
+        """A submission with every answer wrong, through run_autograder, on one core."""
         root = self.folder / "gradescope"
-        key = AnswerKey.from_bytes((root / "source" / KEY).read_bytes())
-        bundle, bare = [root / "run_autograder"], [python, "-c", BARE_IMPORT, "numpy", *key.preload]
+        command = ["taskset", "--cpu-list", min(os.sched_getaffinity(0)), root / "run_autograder"]
         # The first run also compiles the engine, as setup.sh would have.
-        watched = self._measure("the bundle, for memory", bundle, OFTEN, CPSY_PYTHON=python)
-        bundles, imports = [], []
-        for _ in range(repeats):
-            bundles.append(self._measure("the bundle, for time", bundle, NEVER, CPSY_PYTHON=python))
-            imports.append(self._measure("the bare import", bare, NEVER))
-        score, points = rehearsal.results(root)["score"], sum(check.points for check in key.checks.values())
-        if abs(score - points) > 1e-3:
-            sys.exit(f"The bundle of {self.name} gave the reference {score:g} of {points:g} points.")
-        floor = self.floor(root / "source" / KEY, root / "submission", python)
-        return replace(median(bundles), peak_mb=watched.peak_mb), median(imports), floor.usage
+        watched = self._measure("the bundle, for memory", command, OFTEN, CPSY_PYTHON=python)
+        timed = self._measure("the bundle, for time", command, NEVER, CPSY_PYTHON=python)
+        if not has_all_scores(results := rehearsal.results(root)):
+            sys.exit(f"The bundle of {self.name} did not finish grading: {results['output']}")
+        return replace(timed, peak_mb=watched.peak_mb)
+
+    def live_check(self) -> Scores:
+        """Seconds, for right and wrong answers, by exercise."""
+        self.run("live_check", self.folder)
+        return json.loads((self.folder / "check.json").read_bytes())

@@ -10,11 +10,14 @@ from typing import Any
 from autograder.course import variants
 from autograder.course.model import Assignment
 from autograder.release.starter import solved, starter, to_bytes
+from benchmarks.slips import unforeseen
 from cpsy_check.reading.cells import cells_of
 from cpsy_check.reading.plan import make_plan
 from cpsy_check.reading.program import Program
 
-MIX = {"right": 0.62, "alternative": 0.15, "known mistake": 0.17, "not started": 0.06}  # of all answers
+# Shares of all answers.
+MIX = {"right": 0.52, "alternative": 0.15, "known mistake": 0.17, "unforeseen slip": 0.1, "not started": 0.06}
+UNTIDY = 5  # one student in so many leaves a statement of their own, so their failing answers are replayed
 Document = dict[str, Any]
 
 
@@ -25,6 +28,7 @@ class Generator:
         self.names = assignment.exercises
         self._solved = json.loads(to_bytes(solved(assignment)))
         blank = json.loads(to_bytes(starter(assignment)))
+        slips = unforeseen(assignment)
         self._answers = {
             name: {
                 "right": [variants.reference_source(assignment, name)],
@@ -33,6 +37,7 @@ class Generator:
                     variants.mistake_source(assignment, name, mistake)
                     for mistake in assignment.checks(name).exercise.mistakes
                 ],
+                "unforeseen slip": slips[name],
                 "not started": ["".join(_cell(blank, name)["source"])],
             }
             for name in self.names
@@ -48,6 +53,22 @@ class Generator:
             [kind] = rng.choices(kinds, [MIX[kind] for kind in kinds])
             source = rng.choice(answers[kind])
             _cell(document, name)["source"] = source if kind == "not started" else _personal(source, number)
+        return self._untidy(document) if number % UNTIDY == UNTIDY - 1 else document
+
+    def wrong_answers(self, name: str) -> list[str]:
+        """Slips first, since they are the most work to grade."""
+        answers = self._answers[name]
+        return [*answers["unforeseen slip"], *answers["known mistake"], *answers["not started"]]
+
+    def all_wrong(self) -> Document:
+        document = copy.deepcopy(self._solved)
+        for name in self.names:
+            _cell(document, name)["source"] = self.wrong_answers(name)[0]
+        return self._untidy(document)
+
+    def _untidy(self, document: Document) -> Document:
+        cell = _cell(document, self.names[0])
+        cell["source"] += "\nprint('so far so good')"
         return document
 
     def without_experiments(self, document: Document) -> Document:
@@ -86,10 +107,10 @@ def write(path: Path, document: Document) -> None:
 
 
 def _personal(source: str, number: int) -> str:
-    """One more statement in each definition, so that no cache of code or of results can serve two students."""
+    """One more statement in each function, so that no cache of code or of results can serve two students."""
     tree = ast.parse(source)
-    for node in tree.body:
-        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef):
             node.body.insert(bool(ast.get_docstring(node)), ast.parse(f"generated_number = {number}").body[0])
     return ast.unparse(tree)
 

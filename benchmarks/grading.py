@@ -21,18 +21,12 @@ from autograder.course.model import Course
 from autograder.errors import StaffError
 from benchmarks import parts
 from benchmarks.bench import Bench
+from benchmarks.report import Report
 
-PARTS = ("throughput", "cold", "scale", "jobs", "regrade", "help")
-ASSIGNMENTS = ["hw1_training", "hw8_attention", "hw4_units"]
-METHOD = """\
-The classes are generated from the references, the alternative answers, the known mistakes and the stubs. They \
-are not real students, and no two submissions have the same code. cpsy reads whole notebooks; its times include \
-start-up and reports, with no stored result and with the answer key built. Otter and nbgrader get the first \
-submissions of the same class, cut down to the answers and what those need, on as many cores, and their own \
-start-up is not counted. The floor runs the same definitions and cases in one warm process, and compares nothing. \
-Only cpsy has follow-through, which judges an answer again with its wrong helper put right. \
-Scores are compared on the cases alone, without the credit that only cpsy gives. \
-Memory is the peak proportional set size of the process tree."""
+USUAL = ("throughput", "spawned", "cold", "check", "scale", "imported")
+PARTS = (*USUAL, "jobs", "regrade", "help")
+ASSIGNMENTS = ["hw1_training", "hw8_attention"]
+METHOD = "The classes are generated, and are not real students. docs/speed.md gives the method."
 TORCH = (
     "import importlib.metadata as m; print(*('torch ' + d.version for d in m.distributions(name='torch')))"
 )
@@ -41,20 +35,21 @@ TORCH = (
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.grading", description=__doc__)
     add = parser.add_argument
-    add("--parts", nargs="+", choices=PARTS, default=PARTS, help="default: all")
+    add("--parts", nargs="+", choices=PARTS, default=USUAL, help=f"default: {' '.join(USUAL)}")
     add("--course", type=Path, metavar="DIR", help="default: the built-in course")
     add(
         "--assignments",
         nargs="+",
         metavar="NAME",
-        help=f"default: {', '.join(ASSIGNMENTS)}, and all for cold; scale, jobs and regrade take the first",
+        help=f"default: {', '.join(ASSIGNMENTS)}, and all for cold and check; scale, jobs and regrade take the first",
     )
     for option, default, text in (
         ("--size", 100, "submissions in a class"),
         ("--sample", 10, "how many of them Otter and nbgrader grade"),
+        ("--spawned", 24, "the class that spawned workers grade"),
         ("--large", 1000, "the larger class, for scale"),
         ("--regrade", 300, "the class that is graded twice"),
-        ("--repeats", 3, "rounds of throughput, cold and jobs, whose median counts"),
+        ("--repeats", 3, "rounds of throughput and jobs, whose median counts"),
         ("--jobs", 2, "processes at once, for every grader"),
     ):
         add(option, type=int, default=default, metavar="N", help=f"{text} (default: {default})")
@@ -64,11 +59,34 @@ def arguments() -> argparse.Namespace:
         metavar="PATH",
         help="the interpreter for cold, whose memory target is for a CPU build of torch (default: this one)",
     )
+    add(
+        "--master",
+        type=Path,
+        metavar="FILE",
+        help="an nbgrader master to import (default: the tests' small one)",
+    )
     add("--keep", type=Path, metavar="DIR", help="a new folder in which to keep the classes and the results")
     options = parser.parse_args()
-    if min(options.size, options.sample, options.large, options.regrade, options.repeats, options.jobs) < 1:
+    if (
+        min(
+            options.size,
+            options.sample,
+            options.spawned,
+            options.large,
+            options.regrade,
+            options.repeats,
+            options.jobs,
+        )
+        < 1
+    ):
         parser.error("every number must be at least 1")
-    if "throughput" in options.parts and (options.sample > options.size or options.sample % options.jobs):
+    if "spawned" in options.parts and "throughput" not in options.parts:
+        parser.error("--parts: spawned needs throughput, which times the peers")
+    if options.master and not options.master.is_file():
+        parser.error(f"--master: {options.master} is not a file")
+    if {"throughput", "imported"}.intersection(options.parts) and (
+        options.sample > options.size or options.sample % options.jobs
+    ):
         parser.error(
             "--sample must be at most --size, and a multiple of --jobs so that the peers use every core"
         )
@@ -79,14 +97,16 @@ def arguments() -> argparse.Namespace:
     return options
 
 
-def run(options: argparse.Namespace, folder: Path) -> parts.Report:
-    course, report, wanted = Course(options.course), parts.Report(), options.parts
+def run(options: argparse.Namespace, folder: Path) -> Report:
+    course, report, wanted = Course(options.course), Report(), options.parts
     every = [assignment.name for assignment in course.select(options.assignments)]
     chosen = [name for name in options.assignments or ASSIGNMENTS if name in every] or every
     benches = {name: Bench(course.root, name, folder / name) for name in every}
     first = benches[chosen[0]]
 
     classes = {name: {options.size} for name in chosen if "throughput" in wanted}
+    for name in classes if "spawned" in wanted else []:
+        classes[name].add(options.spawned)
     sizes = {"scale": {options.size, options.large}, "jobs": {options.size}, "regrade": {options.regrade}}
     for part in sizes.keys() & wanted:
         classes.setdefault(first.name, set()).update(sizes[part])
@@ -94,14 +114,24 @@ def run(options: argparse.Namespace, folder: Path) -> parts.Report:
         benches[name].prepare(classes=sorted({1, *needed}))
         parts.build_key(report, benches[name])
         if "throughput" in wanted:
-            parts.throughput(
+            peers = parts.throughput(
                 report, benches[name], options.size, options.sample, options.jobs, options.repeats
             )
+            if "spawned" in wanted:
+                parts.spawned(report, benches[name], options.spawned, options.jobs, peers)
 
+    steps = {step: () for part, step in {"cold": "bundle", "check": "answers"}.items() if part in wanted}
+    for bench in benches.values() if steps else []:
+        bench.prepare(**steps)
     if "cold" in wanted:
-        parts.cold(report, list(benches.values()), os.path.abspath(options.python), options.repeats)
+        parts.cold(report, list(benches.values()), os.path.abspath(options.python))
+    if "check" in wanted:
+        parts.live_check(report, list(benches.values()))
     if "scale" in wanted:
         parts.scale(report, first, options.size, options.large, options.jobs)
+    if "imported" in wanted:
+        bench, master = Bench(folder / "imported/course", "imported", folder / "imported"), options.master
+        parts.imported(report, bench, master and master.resolve(), options.size, options.sample, options.jobs)
     if "jobs" in wanted:
         parts.two_jobs(report, first, options.size, options.repeats)
     if "regrade" in wanted:

@@ -1,57 +1,22 @@
 """The parts of the benchmark. Each adds to one report: a table of its own, and its targets."""
 
+import math
+import shutil
+import statistics
 import subprocess
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from pathlib import Path
 
 from autograder.grade.record import ExerciseResult, Result
-from benchmarks.bench import CHECKOUT, CPSY, Bench, Scores
+from benchmarks.bench import CHECKOUT, CPSY, Bench, Run, Scores
 from benchmarks.process_tree import Usage, median
+from benchmarks.report import Report
 from cpsy_check.judging.scoring import Rules
+from cpsy_check.reading.cells import identifier
 
 PEERS = ("Otter", "nbgrader")
-FITTING_DOMINATES = {"hw4_units"}  # these are held to the floor, and the others to the peers
 SCIENTIFIC = {"numpy", "scipy", "sklearn", "pandas", "matplotlib", "torch", "networkx"}
 FLAT = 1.25  # how much peak memory may grow and still be called flat
-TABLES = {
-    "targets": ["Target", "Assignment", "Measured", "Met"],
-    "class": [
-        "Assignment",
-        "Grader",
-        "Submissions",
-        "Wall s each",
-        "CPU s each",
-        "Peak MB",
-        "cpsy's speed, relative",
-    ],
-    "key": ["Assignment", "Building the answer key adds, once: wall s", "CPU s"],
-    "cold": ["Assignment", "Bundle, cold: wall s", "CPU s", "Bare import s", "Floor s", "Ratio", "Peak MB"],
-    "sizes": ["Assignment", "Run", "Wall s", "CPU s", "Peak MB"],
-}
-
-
-@dataclass
-class Report:
-    rows: dict[str, list[Sequence[object]]] = field(default_factory=lambda: {name: [] for name in TABLES})
-    disagreements: list[str] = field(default_factory=list)
-    confinement: str = ""
-
-    def target(self, target: str, assignment: str, measured: str, is_met: bool) -> None:
-        self.rows["targets"].append([target, assignment, measured, "yes" if is_met else "**no**"])
-
-    def markdown(self) -> str:
-        tables = [
-            [TABLES[name], ["---"] * len(TABLES[name]), *rows] for name, rows in self.rows.items() if rows
-        ]
-        return "\n\n".join(
-            "\n".join(f"| {' | '.join(map(_shown, row))} |" for row in table) for table in tables
-        )
-
-
-def _shown(value: object) -> str:
-    if isinstance(value, float):
-        return f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"
-    return str(value)
 
 
 def from_cases(exercise: ExerciseResult) -> float:
@@ -76,59 +41,137 @@ def compare_scores(ours: Mapping[str, Result], theirs: Scores) -> tuple[int, int
 
 def build_key(report: Report, bench: Bench) -> None:
     """Grade one submission without a key, and again with it."""
+    shutil.rmtree(bench.folder / "cache", ignore_errors=True)
     first, second = (bench.grade(1, 1).usage for _ in range(2))
     report.rows["key"].append([bench.name, first.wall - second.wall, first.cpu - second.cpu])
     report.confinement = next(iter(bench.results(1).values())).confinement
 
 
-def throughput(report: Report, bench: Bench, size: int, sample: int, jobs: int, repeats: int) -> None:
+def throughput(
+    report: Report, bench: Bench, size: int, sample: int, jobs: int, repeats: int
+) -> dict[str, Run]:
+    """Gives the peers' runs."""
     bench.prepare(peers=[sample, jobs])
     # In turns, since the machine's speed drifts.
     rounds = [[bench.grade(size, jobs), *map(bench.peer, PEERS)] for _ in range(repeats)]
     ours, *theirs = map(median, zip(*rounds))
-    name, others = bench.name, dict(zip(PEERS, theirs))
-    others["Floor"] = floor = bench.floor(bench.folder / "key.json", bench.folder / f"class-{size}")
-    for grader, run in {"cpsy": ours, **others}.items():
-        report.rows["class"].append(
-            [name, grader, len(run.scores), run.wall, run.cpu, round(run.usage.peak_mb), run.wall / ours.wall]
-        )
+    name, peers = bench.name, dict(zip(PEERS, theirs))
+    floor = bench.floor(bench.folder / "key.json", bench.folder / f"class-{size}")
+    _add_class(report, name, {"cpsy": ours, **peers, "Floor": floor})
 
-    faster = min(PEERS, key=lambda peer: others[peer].wall)
-    speed, cost = others[faster].wall / ours.wall, ours.cpu / floor.cpu
-    each = ", ".join(f"{min(run.wall for run in peers) / own.wall:.1f}" for own, *peers in rounds)
-    measured = f"{speed:.1f} × {faster} (by round: {each}); "
-    measured += f"{cost:.2f} × the floor's CPU, {ours.wall / floor.wall:.2f} × its wall time"
-    if name in FITTING_DOMINATES:
-        report.target(f"Class of {size}: at most 2 × the floor's CPU", name, measured, cost <= 2)
-    else:
-        report.target(f"Class of {size}: at least 20 × the faster peer", name, measured, speed >= 20)
+    faster = min(PEERS, key=lambda peer: peers[peer].wall)
+    speed, cost = peers[faster].wall / ours.wall, ours.cpu / floor.cpu
+    each = ", ".join(f"{min(run.wall for run in runs) / own.wall:.1f}" for own, *runs in rounds)
+    measured = f"{speed:.1f} × {faster} (by round: {each})"
+    report.target(f"Class of {size}: at least 25 × the faster peer", name, measured, speed >= 25)
+    report.target(
+        "The same: at most 2.5 × the floor's CPU, with its searches", name, f"{cost:.2f} ×", cost <= 2.5
+    )
 
     results, summaries, problems = bench.results(size), [], []
-    for grader, run in others.items():
+    for grader, run in {**peers, "Floor": floor}.items():
         equal, lower, wrong = compare_scores(results, run.scores)
         summaries.append(f"{grader}: {equal} equal, {lower} without follow-through, {len(wrong)} differ")
         problems += [f"{name}, {grader}, {line}" for line in wrong]
     report.target("Scores agree", name, "; ".join(summaries), not problems)
     report.disagreements += problems
+    return peers
 
 
-def cold(report: Report, benches: Sequence[Bench], python: str, repeats: int) -> None:
-    ratios, peaks = {}, {}
-    for bench in benches:
-        bench.prepare(bundle=[])
-        bundle, bare, floor = bench.cold(python, repeats)
-        ratio = ratios[bench.name] = bundle.wall / (bare.wall + floor.wall)
-        peak = peaks[bench.name] = round(bundle.peak_mb)
-        report.rows["cold"].append([bench.name, bundle.wall, bundle.cpu, bare.wall, floor.wall, ratio, peak])
-    name, ratio = max(ratios.items(), key=lambda item: item[1])
+def _add_class(report: Report, name: str, runs: Mapping[str, Run]) -> None:
+    ours = next(iter(runs.values()))
+    for grader, run in runs.items():
+        report.rows["class"].append(
+            [name, grader, len(run.scores), run.wall, run.cpu, round(run.usage.peak_mb), run.wall / ours.wall]
+        )
+
+
+def spawned(report: Report, bench: Bench, size: int, jobs: int, peers: Mapping[str, Run]) -> None:
+    forked, ours = bench.grade(size, jobs), bench.grade(size, jobs, CPSY_SANDBOX_WITHOUT="fork")
+    _add_class(report, bench.name, {"cpsy, spawned": ours, "cpsy, forked": forked})
+    ratio, leads = ours.wall / forked.wall, {peer: run.wall / ours.wall for peer, run in peers.items()}
     report.target(
-        "One cold submission: at most 1.3 × (import + floor)",
-        f"worst: {name}",
-        f"{ratio:.2f} ×",
-        ratio <= 1.3,
+        f"Spawned workers, class of {size}: at most 10 × the time of forked",
+        bench.name,
+        f"{ratio:.1f} ×",
+        ratio <= 10,
     )
-    name, peak = max(peaks.items(), key=lambda item: item[1])
-    report.target("One cold submission: under 600 MB", f"worst: {name}", f"{peak} MB", peak < 600)
+    measured = ", ".join(f"{lead:.2f} × {peer}" for peer, lead in leads.items())
+    report.target("Spawned workers: ahead of both peers", bench.name, measured, min(leads.values()) > 1)
+    problems = [
+        f"{bench.name}, spawned, {who}" for who in forked.scores if forked.scores[who] != ours.scores[who]
+    ]
+    report.target(
+        "Spawned workers: the same scores",
+        bench.name,
+        f"{len(problems)} of {size} students differ",
+        not problems,
+    )
+    report.disagreements += problems
+
+
+def imported(report: Report, bench: Bench, master: Path | None, size: int, sample: int, jobs: int) -> None:
+    """Both graders get the whole notebooks, and run the master's own tests."""
+    bench.run("imported_class", bench.folder, size, sample, jobs, *[master] * bool(master))
+    ours, theirs = bench.grade(size, jobs), bench.peer("nbgrader", prefix="")
+    name = master.name if master else "a small master"
+    _add_class(report, name, {"cpsy": ours, "nbgrader": theirs})
+    pairs = [
+        (f"{name}, {who}, {test}", score, ours.scores[who].get(identifier(test)))
+        for who, scores in theirs.scores.items()
+        for test, score in scores.items()
+    ]
+    problems = [
+        f"{what}: {score}, where cpsy gives {own}"
+        for what, score, own in pairs
+        if own is None or abs(score - own) > 1e-3
+    ]
+    measured = f"{len(pairs) - len(problems)} equal, {len(problems)} differ; "
+    measured += f"{theirs.wall / ours.wall:.1f} × nbgrader's speed"
+    report.target("Imported from nbgrader: scores agree", name, measured, not problems)
+    report.disagreements += problems
+
+
+def cold(report: Report, benches: Sequence[Bench], python: str) -> None:
+    """Half a core is taken to need twice the time of one, which also doubles any waiting."""
+    runs = {bench.name: bench.cold(python) for bench in benches}
+    report.rows["cold"] += [[name, run.wall, run.cpu, round(run.peak_mb)] for name, run in runs.items()]
+    target = "One cold submission, all wrong, on half a core: under"
+    name = max(runs, key=lambda name: runs[name].wall)
+    report.target(
+        f"{target} 60 s", f"worst: {name}", f"{2 * runs[name].wall:.1f} s", 2 * runs[name].wall < 60
+    )
+    name = max(runs, key=lambda name: runs[name].peak_mb)
+    report.target(
+        f"{target} 700 MB", f"worst: {name}", f"{runs[name].peak_mb:.0f} MB", runs[name].peak_mb < 700
+    )
+
+
+def live_check(report: Report, benches: Sequence[Bench]) -> None:
+    found, limits = {bench.name: bench.live_check() for bench in benches}, {"right": 0.3, "wrong": 2}
+    for name, times in found.items():
+        row: list[object] = [name]
+        for each in (times[kind] for kind in limits):
+            slowest = max(each, key=each.__getitem__, default="")
+            row += (
+                [statistics.median(each.values()), f"{each[slowest]:.2f} s, `{slowest}`"]
+                if each
+                else ["", ""]
+            )
+        report.rows["check"].append(row)
+    for kind, limit in limits.items():
+        seconds = [each for times in found.values() for each in times[kind].values()]
+        report.target(
+            f"`grader.check` on a {kind} answer: at most {limit} s at the 95th percentile",
+            f"{len(seconds)} exercises",
+            f"{percentile(seconds, 95):.2f} s",
+            percentile(seconds, 95) <= limit,
+        )
+
+
+def percentile(values: Sequence[float], percent: int) -> float:
+    """The least value that so many percent do not exceed."""
+    return sorted(values)[math.ceil(len(values) * percent / 100) - 1]
 
 
 def _sized(report: Report, bench: Bench, size: int, jobs: int, fresh: bool = True) -> Usage:

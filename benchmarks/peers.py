@@ -12,6 +12,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from itertools import repeat
 from pathlib import Path
+from typing import Any
 
 import nbconvert.preprocessors  # noqa: F401 (Otter would import it at the first submission)
 
@@ -39,12 +40,18 @@ def with_nbgrader(course: Path, assignment: str) -> Scores:
     with Gradebook("sqlite:///gradebook.db") as book:
         return {
             submission.student_id: {
-                grade.name.removeprefix("test-"): grade.score
+                grade.name: grade.score
                 for grade in submission.notebooks[0].grades
-                if grade.name.startswith("test-")
+                if grade.cell_type == "code" and not _is_an_answer(book, grade, assignment)
             }
             for submission in book.assignment_submissions(assignment)
         }
+
+
+def _is_an_answer(book: Any, grade: Any, assignment: str) -> bool:
+    """A cell that is both graded and written by the student is marked by a person."""
+    notebook = book.find_notebook(grade.notebook.name, assignment)
+    return grade.name in {cell.name for cell in (*notebook.solution_cells, *notebook.task_cells)}
 
 
 def main(peer: str, assignment: str, folder: Path) -> None:

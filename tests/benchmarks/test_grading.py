@@ -9,12 +9,17 @@ from dataclasses import replace
 
 import pytest
 
+from autograder.course.keys import answer_key, sandbox_for
 from autograder.course.model import Course
+from autograder.grade.grader import Grader
 from autograder.grade.record import ExerciseResult, Result
+from autograder.grade.work import Work
 from benchmarks.bench import CHECKOUT, Bench
 from benchmarks.generated_class import Generator
-from benchmarks.parts import compare_scores
+from benchmarks.grading import PARTS
+from benchmarks.parts import compare_scores, percentile
 from cpsy_check.judging.scoring import Credit, Evidence, Rules
+from cpsy_check.reading.cells import cells_of
 from tests.toy import TOY, saved, span_that, write_files
 
 
@@ -33,6 +38,20 @@ def test_every_submission_has_other_code_and_the_class_is_mixed(generator):
     assert codes[7] == code_of(generator.submission(7))
     for sign in ("values.max() - lowest", "by_sorting", "values[0]", "raise NotImplementedError"):
         assert 0 < sum(sign in code for code in codes) < 60
+
+
+def test_the_all_wrong_submission_has_slips_that_no_hint_foresees(generator):
+    assignment = Course(TOY).assignment("toy")
+    with sandbox_for(assignment) as sandbox:
+        result = Grader(answer_key(assignment), sandbox).grade(
+            Work(cells_of(generator.all_wrong(), "a.ipynb"))
+        )
+    assert all(0 <= each.score < each.public_points + each.hidden_points for each in result.exercises)
+    assert not any(each.hints or each.problem for each in result.exercises)
+
+
+def test_a_percentile_is_one_of_the_values():
+    assert [percentile(range(count, 0, -1), 95) for count in (1, 20, 21, 100)] == [1, 19, 20, 95]
 
 
 def test_the_peers_get_the_same_answers_and_no_experiment(generator):
@@ -77,12 +96,13 @@ def test_the_cpu_time_of_workers_is_counted(tmp_path):
 @pytest.mark.notebook
 def test_the_command_measures_every_target_at_a_tiny_size(tmp_path):
     command = [sys.executable, "-m", "benchmarks.grading", "--course", TOY, "--assignments", "toy"]
-    command += ["--size", 6, "--sample", 1, "--jobs", 1, "--large", 12, "--regrade", 6]
+    command += ["--size", 6, "--sample", 1, "--jobs", 1, "--large", 12, "--regrade", 6, "--spawned", 3]
+    command += ["--parts", *PARTS]
     command += ["--repeats", 1, "--keep", tmp_path / "kept"]
     done = subprocess.run(list(map(str, command)), cwd=CHECKOUT, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
     targets = re.findall(r"^\| (.*?) \|.*\| (?:yes|\*\*no\*\*) \|$", done.stdout, re.M)
-    assert len(targets) == 9
+    assert len(targets) == 16
     counts = re.findall(r"(\w+): (\d+) equal, (\d+) without follow-through, 0 differ", done.stdout)
     compared = {grader: int(equal) + int(lower) for grader, equal, lower in counts}
     assert compared == {"Otter": 3, "nbgrader": 3, "Floor": 18}
