@@ -23,7 +23,7 @@ class Workers:
     ) -> None:
         self._key, self._sandbox, self._modules = key, sandbox, modules
         self._started = {name: plan for name, plan in plans.items() if not plan.problem}
-        self._verdicts = WorkerSlot(sandbox, key.packages, *self._needs(self._started))
+        self._verdicts = WorkerSlot(sandbox, key.packages, *self._needs(self._started, is_whole=True))
         self._replays, self._searches = (WorkerSlot(sandbox, key.packages, []) for _ in range(2))
 
     def renew(self) -> None:
@@ -34,11 +34,11 @@ class Workers:
     def for_verdict(self, name: str, plan: Plan) -> Iterator[WorkerSlot]:
         if not plan.is_replay:
             if plan is not self._started.get(name):
-                self._verdicts.need(*self._needs({name: plan}))
+                self._verdicts.need(*self._needs({name: plan}, is_whole=True))
             yield self._verdicts
             return
         # A replay can change anything, so it never shares a worker with other answers.
-        self._replays.need(*self._needs({**self._started, name: plan}))
+        self._replays.need(*self._needs({name: plan}))
         try:
             yield self._replays
         finally:
@@ -51,26 +51,45 @@ class Workers:
             with self.for_verdict(name, plan) as slot:
                 yield slot
             return
-        self._searches.need(*self._needs({**failing, name: plan}, is_for_search=True))
+        self._searches.need(*self._needs({**failing, name: plan}))
         try:
             yield self._searches
         finally:
             self._searches.renew()
 
-    def _needs(self, plans: Mapping[str, Plan], is_for_search: bool = False) -> tuple[list[str], list[str]]:
-        """The modules to load for these answers: those that the staff's code uses, and those that they name."""
-        key, statements = self._key, {each for plan in plans.values() for each in plan.statements}
-        asked = libraries(statements, self._modules, key.packages)
+    def _needs(self, plans: Mapping[str, Plan], is_whole: bool = False) -> tuple[list[str], list[str]]:
+        """The modules to load: those that the staff's code uses, and those that the answers name.
+
+        Unless `is_whole`, what torch loads for an optimiser is left out if these answers use none.
+        """
+        key = self._key
         if self._sandbox.forks:
-            return key.preload, asked
-        staff = [text for name in plans for text in (key.references[name], key.checks[name].calling.probe)]
-        named = libraries([each for text in staff for each in statements_of(text)], {}, key.packages)
-        packages = _packages([*named, *asked])
+            return key.preload, self._named_in(plans.values())
+        # For all the started answers, so that the next one does not need another worker.
+        asked = self._named_in([*self._started.values(), *plans.values()])
+        staff = [
+            each for text in self._staff_code({**self._started, **plans}) for each in statements_of(text)
+        ]
+        named = libraries(staff, {}, key.packages)
+        packages = {name.partition(".")[0] for name in (*named, *asked)}
         if key.library in packages:  # whose functions may import anything
             return key.preload, asked
-        if is_for_search and not any("optim" in text for text in [*staff, *(s.source for s in statements)]):
-            packages -= {"torch"}  # its optimisers load as much again as torch itself
-        return [*named, *(name for name in key.preload if _packages([name]) <= packages)], asked
+        texts = [
+            *self._staff_code(plans),
+            *(each.source for plan in plans.values() for each in plan.statements),
+        ]
+        if not is_whole and not any("optim" in text for text in texts):
+            packages -= {"torch"}
+        return [*named, *(name for name in key.preload if name.partition(".")[0] in packages)], asked
+
+    def _named_in(self, plans: Iterable[Plan]) -> list[str]:
+        return libraries(
+            {each for plan in plans for each in plan.statements}, self._modules, self._key.packages
+        )
+
+    def _staff_code(self, names: Iterable[str]) -> list[str]:
+        key = self._key
+        return [text for name in names for text in (key.references[name], key.checks[name].calling.probe)]
 
     def __enter__(self) -> Self:
         return self
@@ -78,7 +97,3 @@ class Workers:
     def __exit__(self, *_: object) -> None:
         with self._verdicts, self._replays, self._searches:
             pass
-
-
-def _packages(modules: Iterable[str]) -> set[str]:
-    return {name.partition(".")[0] for name in modules}

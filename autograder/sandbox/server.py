@@ -8,6 +8,7 @@ import json
 import os
 import signal
 import socket
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection
@@ -41,8 +42,9 @@ def main() -> None:
                 case ["try_a_fork"]:
                     judge.send_bytes(str(confinement.forks_work()).encode())
                 case ["preload", trusted, asked, probes]:
+                    loaded = len(sys.modules)
                     preload(trusted, asked, probes)
-                    if is_batch and confinement.is_linux:
+                    if is_batch and confinement.is_linux and len(sys.modules) > loaded:
                         huge_pages.collapse()
                 case ["fork", own_folder]:
                     _, pipes, _, _ = socket.recv_fds(channel, 1, 2)

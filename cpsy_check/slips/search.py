@@ -1,8 +1,8 @@
 """Try edits until one passes. It is limited by a count, so that the result does not depend on the machine."""
 
 import ast
-import copy
 import itertools
+import pickle
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
@@ -68,9 +68,13 @@ def has_a_while(statement: Statement) -> bool:
     return any(isinstance(node, ast.While) for node in ast.walk(statement.node))
 
 
+def _copy(definitions: Sequence[ast.stmt]) -> list[ast.stmt]:
+    return pickle.loads(pickle.dumps(list(definitions)))  # several times as fast as deepcopy
+
+
 def edited(definitions: Sequence[ast.stmt], path: Path) -> tuple[list[ast.stmt], list[tuple[int, int, str]]]:
     """A copy with these edits made, and for each its definition, line and place. Raises IndexError for no such edit."""
-    roots, places = copy.deepcopy(list(definitions)), []
+    roots, places = _copy(definitions), []
     for index in path:
         edit = [*itertools.islice(edits(roots), index, index + 1)][0]
         for change in edit.changes:
@@ -96,7 +100,7 @@ class _Searcher:
         namespaces[0]["__another_round__"] = self._another_round
 
     def run(self) -> Iterator[int | Path]:
-        roots = copy.deepcopy(self._search.definitions)
+        roots = _copy(self._search.definitions)
         self._define(roots)
         limit = max(MIN_TRIES, min(MAX_TRIES, CALLS_IN_ALL // self._calls_in_a_try()))
         right = {index for index, case in enumerate(self._cases) if self._passes(case)}
