@@ -45,7 +45,7 @@ def arguments() -> argparse.Namespace:
     )
     for option, default, text in (
         ("--size", 100, "submissions in a class"),
-        ("--sample", 10, "how many of them Otter and nbgrader grade"),
+        ("--sample", 6, "how many of them Otter and nbgrader grade"),
         ("--spawned", 24, "the class that spawned workers grade"),
         ("--large", 1000, "the larger class, for scale"),
         ("--regrade", 300, "the class that is graded twice"),

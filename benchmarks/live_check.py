@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
 
 from cpsy_check.notebook.grader import Grader
 from cpsy_check.notebook.public import PublicChecks
@@ -15,7 +16,7 @@ def main(folder: Path) -> None:
     """Imports that the notebook's cells make are not timed. Those that a check sets off are."""
     work = json.loads((folder / "answers.json").read_bytes())
     grader = Grader(PublicChecks.from_bytes((folder / "public_checks.json").read_bytes()))
-    shell = InteractiveShell.instance()
+    shell = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
     seconds: dict[str, dict[str, float]] = {"right": {}, "wrong": {}}
 
     def timed(name: str, source: str) -> tuple[bool, float]:
