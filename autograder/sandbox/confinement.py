@@ -12,7 +12,7 @@ import numpy as np
 import cpsy_check
 from autograder.sandbox import fork_trial, layers
 from autograder.sandbox.layers import Layer
-from autograder.sandbox.limits import Limits, Protection
+from autograder.sandbox.limits import AS_ON_MACOS, Limits, Protection
 from autograder.sandbox.seatbelt import seatbelt
 
 
@@ -28,7 +28,7 @@ class Confinement:
         self._folder = folder
         self._layers: dict[str, Layer] = {}
         self._forks_work: dict[int, bool] = {}  # by the number of modules loaded
-        self.is_linux = "linux" in wanted
+        self.is_linux = AS_ON_MACOS not in wanted
         if "seatbelt" in wanted:
             with suppress(Exception):
                 self._try("the macOS sandbox", seatbelt(secrets, library))

@@ -3,6 +3,7 @@ from dataclasses import dataclass
 MB = 2**20
 MAX_REPLY = 4 * MB
 MAX_SCRATCH_FILES = 1000
+AS_ON_MACOS = "as on macOS"  # among the layers that are wanted: make none of Linux's own calls
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Self
 from autograder.errors import StaffError
 from autograder.sandbox import scratch
 from autograder.sandbox.launchers import ForkLauncher
-from autograder.sandbox.limits import Limits, Protection
+from autograder.sandbox.limits import AS_ON_MACOS, Limits, Protection
 from autograder.sandbox.spawning import SpawnLauncher
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ class Sandbox:
         self._spawner, self._forker = SpawnLauncher(home, library), None
         if sys.platform in ("linux", "darwin") and "fork" not in without:
             layers = [
-                each for each in (["linux", *LAYERS] if is_linux else ["seatbelt"]) if each not in without
+                each for each in (LAYERS if is_linux else (AS_ON_MACOS, "seatbelt")) if each not in without
             ]
             resolved = [secret.resolve() for secret in secrets]
             self._forker = ForkLauncher(self._folder, home, layers, limits, resolved, is_batch, library)

@@ -20,6 +20,7 @@ import psutil
 from autograder.sandbox import huge_pages, scratch, serving
 from autograder.sandbox.confinement import Confinement
 from autograder.sandbox.layers import PR_SET_CHILD_SUBREAPER, PR_SET_PDEATHSIG, PR_SET_THP_DISABLE, prctl
+from autograder.sandbox.limits import AS_ON_MACOS
 from autograder.sandbox.preload import preload, preload_library
 
 
@@ -30,7 +31,7 @@ def main() -> None:
     judge = Connection(os.dup(channel.fileno()))
     folder, wanted, limits, secrets, is_batch, library = judge.recv()
     workers: set[int] = set()
-    if "linux" in wanted:
+    if AS_ON_MACOS not in wanted:
         prctl(PR_SET_CHILD_SUBREAPER, 1)
     try:
         confinement = Confinement(wanted, limits, secrets, folder, library)
