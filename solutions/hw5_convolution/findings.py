@@ -18,6 +18,7 @@ def findings(ns):
         bool(covered.min() < uncovered / 4 and covered.median() > uncovered * 0.75),
         "one place cuts it to under a quarter; the median place leaves over three quarters",
     )
+    yield from open_task(ns)
 
 
 def counts(ns):
@@ -147,4 +148,17 @@ def rotations(ns):
         as_nine > 0.4 and as_six > 0.8,
         "over 40%, and over 80%",
         "The invariant network still reads most real nines, which are not drawn like turned sixes.",
+    )
+
+
+def open_task(ns):
+    ours, baseline = (ns["letter_scores"][name] for name in ("read_letters", "closest_pixels"))
+    yield Finding(
+        "Open task: the model answer against closest pixels, on new alphabets; on upright digits; on turned digits",
+        "pattern",
+        "not run",
+        "; ".join(f"{ours[test]:.0%} against {baseline[test]:.0%}" for test in (0, 1, 3)),
+        ours[0] > 0.9 and baseline[0] < 0.3 and ours[3] > baseline[3] + 0.2,
+        "over 90% against under 30% on alphabets, and over 20 points ahead on turned digits",
+        "The alphabets are simulated. Three examples of each class.",
     )

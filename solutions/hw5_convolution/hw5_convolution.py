@@ -631,3 +631,121 @@ plots.occlusion(photograph, favourites, square, square_stride)
 # - 1 point: explains a rise by competition between classes.
 # - 1 point: one valid caution (unnatural occluder, redundant evidence, size of the square, a single image).
 # ### END SOLUTION
+
+# %% [markdown]
+# ## 9. Open task: read a new alphabet
+#
+# People can read a letter of a foreign alphabet after seeing it once or twice. With so little experience, nearly
+# everything has to be built in, and here **you decide what**. No formula is given, and many designs work.
+#
+# Allow about 40 minutes. To save some time, just run the sliders of section 2 and the picture "What each network
+# calls our 4" in section 7, and move on: nothing is graded on those experiments.
+#
+# The alphabets are **simulated**. A *task* is a dict of NumPy arrays: three tidy `"examples"` of each of twelve
+# letters, (36, 16, 16), their `"labels"`, (36,), and the `"images"` to be read, (n, 16, 16), which were written with
+# less care. The baseline gives each image the label of the example with the closest pixels.
+
+# %%
+from sklearn.neighbors import KNeighborsClassifier
+
+from cpsy_core.helpers.alphabets import simulated_alphabet
+from cpsy_core.plots import panels
+
+
+def closest_pixels(task: dict[str, np.ndarray]) -> np.ndarray:
+    neighbours = KNeighborsClassifier(1).fit(task["examples"].reshape(-1, 256), task["labels"])
+    return neighbours.predict(task["images"].reshape(-1, 256))
+
+
+practice, practice_answers = simulated_alphabet(seed=0)
+written_out = [practice["images"][practice_answers == letter][row] for row in range(3) for letter in range(12)]
+_ = image_grid(practice["examples"][:12], range(12), columns=12, title="A simulated alphabet")
+_ = image_grid(written_out, columns=12, title="Three images of each letter, in the same order")
+print(f"The baseline reads {np.mean(closest_pixels(practice) == practice_answers):.0%}. Chance is 8%.")
+
+# %% [markdown]
+# Study the pictures first. Which changes occur between an example and its images, and so must not alter your answer?
+# Set `harmless_changes` to a list of some of `"shift"`, `"quarter turn"`, `"mirror image"` and `"change of size"`.
+
+# %%
+harmless_changes = ["shift", "quarter turn"]  # SOLUTION
+
+# %% [markdown]
+# Write `read_letters`, which returns a label for each of the task's images. It is graded on an alphabet that you have
+# not seen, written with the same kinds of change, so it must learn the letters from the task that it is given. An
+# accuracy of 42% earns half the points, and 80% all.
+#
+# Use any method, with NumPy, SciPy, scikit-learn, torch or your own functions above. Keep one call under ten seconds,
+# and allow for any number of examples and labels. The check below only counts your answers: measure the accuracy
+# yourself, with `simulated_alphabet` and other seeds.
+
+
+# %%
+def read_letters(task: dict[str, np.ndarray]) -> np.ndarray:
+    """(n,) labels for the (n, 16, 16) task["images"], learned from task["examples"] and task["labels"]."""
+    ### BEGIN SOLUTION
+    templates = torch.from_numpy(task["examples"])[:, None]
+    templates = templates / templates.square().sum(dim=(2, 3), keepdim=True).sqrt()
+    pages = torch.from_numpy(task["images"])[:, None]
+    poses = [templates.rot90(k, (2, 3)) for k in range(4)]
+    matches = torch.stack([F.conv2d(pages, pose, padding=4).amax(dim=(2, 3)) for pose in poses])
+    return task["labels"][matches.amax(dim=0).argmax(dim=1).numpy()]
+    ### END SOLUTION
+
+
+# %% [markdown]
+# An assumption that helps in one world can hurt in another. `digit_task` makes a task from real handwritten digits,
+# with three examples of each. Pass it 300 held-out digits, as they are or changed as you like.
+
+
+# %%
+def digit_task(images: torch.Tensor) -> dict[str, np.ndarray]:
+    rows = torch.cat([torch.where(train_labels == digit)[0][:3] for digit in range(10)])
+    parts = {"examples": train_images[rows, 0], "labels": train_labels[rows], "images": images[:, 0]}
+    return {part: values.numpy().copy() for part, values in parts.items()}
+
+
+some_digits, their_labels = test_images[:300], test_labels[:300].numpy()
+
+# %% [markdown]
+# Draw one figure that compares `read_letters` with the baseline, on simulated alphabets and on real digits. Choose
+# the conditions so that it shows both what your design gains and where it gains nothing, or loses.
+
+# %% written="letters_figure" points=2
+### BEGIN SOLUTION
+letter_tests = {
+    "Simulated\nalphabets": [simulated_alphabet(seed) for seed in (1, 2, 3)],
+    "Digits,\nupright": [(digit_task(some_digits), their_labels)],
+    "Digits,\nmoved 3": [(digit_task(shift(some_digits, 0, 3)), their_labels)],
+    "Digits,\nturned 90°": [(digit_task(rotate(some_digits, 90)), their_labels)],
+    "Digits,\nturned 45°": [(digit_task(rotate(some_digits, 45)), their_labels)],
+}
+letter_scores = {}
+_, letter_axes = panels(width=7)
+for offset, method in [(-0.2, closest_pixels), (0.2, read_letters)]:
+    heights = [np.mean([method(task) == truth for task, truth in tests]) for tests in letter_tests.values()]
+    letter_scores[method.__name__] = heights
+    letter_axes.bar_label(letter_axes.bar(np.arange(5) + offset, heights, 0.4, label=method.__name__), fmt="%.2f")
+letter_axes.set_xticks(range(5), letter_tests)
+letter_axes.set(ylabel="Fraction read correctly", ylim=(0, 1.1), title="Learning from three examples of each class")
+_ = letter_axes.legend()
+# Rubric:
+# - 1 point: both methods on the same images, simulated and real, with labels that say which is which.
+# - 1 point: one condition in which the design gains, and one in which it gains nothing or loses.
+### END SOLUTION
+
+# %% [markdown] written="letters_design" points=2
+# Defend your design. What does it assume about letters, which part of it builds that in, and what did you take care
+# *not* to build in? Then explain the condition in your figure in which it does worst against the baseline.
+# ### BEGIN SOLUTION
+# Many designs are sound. Ours assumes that a letter keeps its name when it is moved or given a quarter turn. Each
+# example serves as a filter at four orientations, and a maximum over places and orientations discards the pose. We left
+# out mirror images, because the letters come in mirrored pairs, and ignoring that would halve the accuracy. It reads
+# all the simulated letters, and about 53% of the digits whether they are upright, moved or given a quarter turn. On
+# upright digits it gains nothing (the baseline has 55%). There the pose needs no mending, and a wrong example gets
+# many more chances to match. What does vary is the handwriting, and nothing in our design tolerates that.
+#
+# Rubric:
+# - 1 point: ties each tolerated change to a part of their own method, and says why mirror images must stay distinct.
+# - 1 point: explains their weakest condition by an assumption that is wrong, missing or not needed there, with numbers.
+# ### END SOLUTION

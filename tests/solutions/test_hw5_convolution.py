@@ -8,11 +8,13 @@ import torch
 import torch.nn.functional as F
 from scipy import ndimage
 from sklearn.metrics import accuracy_score
+from sklearn.neighbors import KNeighborsClassifier
 from torch import nn
 from torch.testing import assert_close
 
 from cpsy_core import data
 from cpsy_core.helpers import networks
+from cpsy_core.helpers.alphabets import simulated_alphabet
 from cpsy_core.helpers.convolution import (
     maps_inside,
     n_parameters,
@@ -20,7 +22,7 @@ from cpsy_core.helpers.convolution import (
     rotate,
     train_classifier,
 )
-from tests.references import reference
+from tests.references import course, reference
 
 GEOMETRIES = list(itertools.product((1, 2, 3, 5), (1, 2, 3), (0, 1, 2)))
 
@@ -136,3 +138,57 @@ def test_convolution_survives_a_shift_that_defeats_the_fully_connected_network(s
         network = train_classifier(answer(name), images[:4000], labels[:4000], epochs=10, seed=seed)
         moved[name] = accuracy_score(labels[4000:], network(answer("shift")(images[4000:], 0, 2)).argmax(1))
     assert moved["DigitNet"] > moved["fully_connected"] + 0.3
+
+
+def open_task():
+    return course().assignment("hw5_convolution").checks("read_letters").exercise
+
+
+def letter_scores(method, n_alphabets=4):
+    tasks = [open_task().held_out(np.random.default_rng(seed)) for seed in range(n_alphabets)]
+    return np.array([open_task().score(method(task), answers) for task, answers in tasks])
+
+
+def test_letters_come_in_mirrored_pairs_and_their_images_are_only_moved_and_turned():
+    def ink(image):
+        return (image > 0.5)[ndimage.find_objects((image > 0.5).astype(int))[0]]
+
+    def is_turned(first, second):
+        return any(np.array_equal(np.rot90(first, turns), second) for turns in range(4))
+
+    task, answers = simulated_alphabet(0, n_images=60)
+    letters = [ink(example) for example in task["examples"][:12]]
+    for image, label in zip(task["images"], answers):
+        assert [n for n, letter in enumerate(letters) if is_turned(letter, ink(image))] == [label]
+    assert all(sum(is_turned(letter[::-1], other) for other in letters) == 1 for letter in letters)
+
+
+def test_every_design_reads_new_alphabets_with_room_to_spare():
+    for method in [answer("read_letters"), *open_task().alternatives]:
+        assert letter_scores(method).min() > max(open_task().at_least) + 0.1
+
+
+def test_a_network_trained_on_changed_examples_reads_a_new_alphabet_too():
+    def build():
+        return nn.Sequential(nn.Conv2d(1, 64, 7), nn.AdaptiveMaxPool2d(1), nn.Flatten(), nn.Linear(64, 12))
+
+    def trained(task):
+        examples, images = (torch.from_numpy(task[part])[:, None] for part in ("examples", "images"))
+        turned = torch.cat([examples.rot90(turns, (2, 3)) for turns in range(4)])
+        network = train_classifier(build, turned, torch.from_numpy(task["labels"]).repeat(4), epochs=60)
+        return network(images).argmax(dim=1).numpy()
+
+    assert letter_scores(trained, 1).min() > max(open_task().at_least)
+
+
+@pytest.mark.parametrize(
+    "describe",
+    [lambda image: image.ravel(), lambda image: [(image > 0.5).sum()], lambda image: np.sort(image.ravel())],
+    ids=["pixels", "amount of ink", "histogram"],
+)
+def test_a_cheap_reader_earns_nothing(describe):
+    def method(task):
+        known, unknown = ([describe(image) for image in task[part]] for part in ("examples", "images"))
+        return KNeighborsClassifier(1).fit(known, task["labels"]).predict(unknown)
+
+    assert letter_scores(method).max() < min(open_task().at_least) - 0.1
