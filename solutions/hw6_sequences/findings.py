@@ -67,3 +67,17 @@ def findings(ns):
         "Above 90%, and below 70%",
         "Simulated trials.",
     )
+    yield from open_task(ns)
+
+
+def open_task(ns):
+    errors = ns["leak_errors"]
+    leaky, honest, persistence = (errors[name] for name in ("colleague", "honest", "persistence"))
+    yield Finding(
+        "Open task: the leaky forecast, the model answer and persistence",
+        "pattern",
+        "not run",
+        f"{leaky:.2f}, {honest:.2f} and {persistence:.2f} °C",
+        leaky < persistence / 2 and 0.85 < honest / persistence < 1,
+        "The leak more than halves the error; the honest forecast gains less than 15%",
+    )

@@ -595,6 +595,124 @@ plots.recall(recall_reach, recall_scores)
 # by the tenth, when its accuracy jumped. A gradient that vanishes at the start delays learning, but need not forbid it.
 
 # %% [markdown]
+# ## 9. Open task: a forecast that is too good
+#
+# A colleague has beaten all your networks with a linear model. "And it is a fair test," they say, "because I split by
+# time." Find out what went wrong, and design an analysis that you would put your name to.
+#
+# Allow about 40 minutes. To save some time, skip the experiment with the echo's slider in section 4: nothing is graded
+# on it.
+
+# %%
+from sklearn.linear_model import Ridge
+
+from cpsy_core.plots import panels
+
+
+def colleague_forecast(series: np.ndarray, split: int) -> np.ndarray:
+    """A forecast for each day from `split` on, in the units of `series`."""
+    # scale: bring the values near 0
+    offset, unit = series[:split].mean(), series[:split].std()
+    scaled = (series - offset) / unit
+    # smooth: average away the thermometer's noise
+    smooth = np.convolve(scaled, np.ones(3) / 3, mode="same")
+    # window: two weeks of inputs for each target
+    inputs, targets = np.lib.stride_tricks.sliding_window_view(smooth[:-1], 14), scaled[14:]
+    n_train = split - 14
+    # fit: one model for each penalty
+    models = [Ridge(penalty).fit(inputs[:n_train], targets[:n_train]) for penalty in (0.001, 0.1, 10, 1000)]
+    # select: keep the best
+    best = max(models, key=lambda model: model.score(inputs[n_train:], targets[n_train:]))
+    return offset + unit * best.predict(inputs[n_train:])
+
+
+# %%
+test_days = weather.celsius[first_test_day:]
+too_good = colleague_forecast(weather.celsius, first_test_day)
+print(f"The colleague's RMSE: {root_mean_squared_error(test_days, too_good):.2f} °C")
+
+# %% [markdown]
+# Start with a control. The days of the **simulated** record `pure_noise` are independent, with a standard deviation
+# of 1, so no honest forecast can expect an RMSE below 1. Set `error_on_noise` to the colleague's RMSE on it, with
+# the first 750 days for training.
+
+# %%
+pure_noise = np.random.default_rng(0).normal(size=1000)
+error_on_noise = root_mean_squared_error(pure_noise[750:], colleague_forecast(pure_noise, 750))  # SOLUTION
+error_on_noise
+
+# %% [markdown]
+# A step *leaks* if it lets a forecast depend, however slightly, on something that was not known the evening before.
+# Set `leaky_steps` to a list of those that do, from `"scale"`, `"smooth"`, `"window"`, `"fit"` and `"select"`.
+
+# %%
+leaky_steps = ["smooth", "select"]  # SOLUTION
+
+# %% [markdown]
+# Write `honest_forecast`. Mend the colleague's analysis or start afresh, with any method. It is checked on
+# **simulated** records of three or four years, which have seasons and a noisy thermometer, and must meet two demands:
+#
+# - Nothing leaks. The check rewrites parts of the record, and watches your forecasts.
+# - Its RMSE is at least 5% below that of persistence. That is much easier there than on the real record.
+#
+# Keep one call under two seconds, and leave `series` unchanged. If you draw random numbers, fix their seed.
+
+
+# %%
+def honest_forecast(series: np.ndarray, split: int) -> np.ndarray:
+    """A forecast for each day from `split` on, (days - split,), in the units of `series`, (days,)."""
+    ### BEGIN SOLUTION
+    def summaries(day: int) -> list[float]:
+        return [series[day - span : day].mean() for span in (1, 2, 7, 28)]
+
+    learner = Ridge(1.0).fit([summaries(day) for day in range(28, split)], series[28:split])
+    return learner.predict([summaries(day) for day in range(split, len(series))])
+    ### END SOLUTION
+
+
+# %% [markdown]
+# Draw one figure, from the real record, that would convince your colleague. It should show how the two analyses compare
+# with persistence, and give direct evidence of a leak: a low error alone proves nothing.
+
+# %% written="leak_figure" points=2
+### BEGIN SOLUTION
+analyses = {"colleague": colleague_forecast, "honest": honest_forecast}
+warm_day = weather.celsius + 10 * (np.arange(len(weather.celsius)) == first_test_day + 20)
+leak_errors = {}
+_, (error_axes, pulse_axes) = panels(2)
+for (label, analysis), marker in zip(analyses.items(), ["o-", "s--"]):
+    as_it_was = analysis(weather.celsius, first_test_day)
+    leak_errors[label] = root_mean_squared_error(test_days, as_it_was)
+    response = analysis(warm_day, first_test_day) - as_it_was
+    pulse_axes.plot(range(-4, 7), response[16:27], marker, label=label)
+leak_errors["persistence"] = root_mean_squared_error(test_days, weather.celsius[first_test_day - 1 : -1])
+bars = error_axes.bar(list(leak_errors), list(leak_errors.values()), color=["#0072B2", "#E69F00", "grey"])
+error_axes.bar_label(bars, fmt="%.2f")
+error_axes.set(ylabel="Test RMSE (°C)", title="The real record", ymargin=0.1)
+pulse_axes.set(xlabel="Days after the changed day", ylabel="Change in forecast (°C)", title="One day made 10 °C warmer")
+_ = pulse_axes.legend()
+# Rubric:
+# - 1 point: both analyses and persistence on the same test days, with labels and units.
+# - 1 point: direct evidence, such as a changed day, a shuffled record, or the error with each step mended in turn.
+### END SOLUTION
+
+# %% [markdown] written="leak_report" points=2
+# Write to your colleague. How does the future get into their forecasts in spite of the split by time, and which step
+# does most of the harm? Then say what your own result lets you claim about tomorrow's temperature.
+# ### BEGIN SOLUTION
+# Your mean is centred, so the last input of each window already holds a third of the target, and the regression can
+# undo the averaging to recover most of it. The split only decides which *examples* are for testing, and this leak is
+# inside each example. You also select the penalty by its test score. That is wrong too, but it only picks among four
+# models, while the smoothing hands over the answer. Warm one day by 10 °C, and your forecast *for that day* rises by
+# about 9 °C. On Seattle's data you report 0.41 °C. Our forecast from trailing means has 1.85 °C against 1.94 °C for
+# persistence: about 5% better, in one test year, and much the same as the linear forecast and the networks.
+#
+# Rubric:
+# - 1 point: the centred mean puts the target into its own window, which no split prevents, and is the main harm.
+# - 1 point: a claim that fits their own error beside persistence's, and does not make much of a small gap.
+# ### END SOLUTION
+
+# %% [markdown]
 # ## What you built
 #
 # One step, used again at every time, reads a sequence of any length. The price is a long product in the gradient.

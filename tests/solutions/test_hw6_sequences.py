@@ -5,13 +5,17 @@ import functools
 import numpy as np
 import pytest
 import torch
+from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.linear_model import LinearRegression
 from torch import nn
 
+from autograder.course.variants import reference_script
+from cpsy_check import Wrong
+from cpsy_check.running.calling import staff_function
 from cpsy_core import data
 from cpsy_core.helpers import sequences
 from cpsy_core.helpers.fitting import fit
-from tests.references import reference
+from tests.references import course, reference
 
 answer = functools.partial(reference, "hw6_sequences")
 
@@ -161,3 +165,63 @@ def test_only_the_open_forget_gate_learns_recall_in_three_epochs(seed):
 
     assert accuracy(4.0) > 0.9
     assert accuracy(0.0) < 0.7
+
+
+def open_task():
+    return course().assignment("hw6_sequences").checks("honest_forecast").exercise
+
+
+def complaints(forecast, n_seeds=4):
+    """What the check says on each hidden case: nothing, if it passes."""
+    found = []
+    for seed in range(n_seeds):
+        for case in open_task().hidden(np.random.default_rng(seed)):
+            try:
+                found.append(open_task().measure(open_task().probe(forecast, *case.args), case) or "")
+            except Wrong as wrong:
+                found.append(str(wrong))
+    return found
+
+
+def colleague_with(changes):
+    source = reference_script(course().assignment("hw6_sequences"), "colleague_forecast")
+    for old, new in changes.items():
+        assert old in source
+        source = source.replace(old, new)
+    return staff_function(source, "colleague_forecast")
+
+
+MENDS = {
+    "smooth": {", mode='same')": ")[:len(scaled)]"},
+    "select": {"score(inputs[n_train:], targets[n_train:])": "score(inputs[:n_train], targets[:n_train])"},
+}
+
+
+def test_the_colleagues_analysis_leaks_in_just_the_two_steps_of_the_key():
+    assert all("for that day" in text for text in complaints(colleague_with({})))
+    assert all("for that day" in text for text in complaints(colleague_with(MENDS["select"])))
+    assert all("rewritten" in text for text in complaints(colleague_with(MENDS["smooth"])))
+    assert not any(complaints(colleague_with(MENDS["smooth"] | MENDS["select"])))
+
+
+def test_every_honest_design_passes_even_one_that_draws_random_numbers():
+    def forest(series, split):
+        X_train, y_train, X_test, _ = answer("split_windows")(series, 7, split)
+        return ExtraTreesRegressor(15, min_samples_leaf=5).fit(X_train, y_train).predict(X_test)
+
+    for forecast in [answer("honest_forecast"), forest, *open_task().alternatives]:
+        assert not any(complaints(forecast, n_seeds=2))
+
+
+@pytest.mark.parametrize(
+    "forecast",
+    [
+        lambda series, split: series[split:],
+        lambda series, split: np.full(len(series) - split, series[:split].mean()),
+        lambda series, split: series[split - 2 : -2],
+        lambda series, split: (series[split - 1 : -1] + np.roll(series, -1)[split:]) / 2,
+    ],
+    ids=["the answers", "the training mean", "two days ago", "the days on both sides"],
+)
+def test_a_cheap_forecast_passes_no_case(forecast):
+    assert all(complaints(forecast))
