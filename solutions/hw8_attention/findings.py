@@ -10,6 +10,7 @@ from autograder.findings import Finding
 def findings(ns):
     yield from digits(ns)
     yield from structure(ns)
+    yield from open_task(ns)
 
 
 def digits(ns):
@@ -85,4 +86,19 @@ def structure(ns):
         f"{graph:.3f}; {placeless:.3f} and {placed:.1f}",
         max(graph, placeless) < 1e-3 and placed > 0.1,
         "under 0.001 for the first two, over 0.1 for the last",
+    )
+
+
+def open_task(ns):
+    names = ("infer_types", "partners_vote")
+    ours, baseline = (ns["type_scores"][name][:, -1].mean() for name in names)
+    in_club = " against ".join(f"{ns['club_scores'][name]:.0%}" for name in names)
+    yield Finding(
+        "Open task: the model answer against the partners' vote, on circuits and on the karate club",
+        "pattern",
+        "not run",
+        f"{ours:.0%} against {baseline:.0%}; {in_club}",
+        ours > 0.9 and baseline < 0.2,
+        "over 90% against under chance on the circuits",
+        "Eight simulated circuits, with a fifth of the cells known.",
     )

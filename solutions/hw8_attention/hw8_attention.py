@@ -636,3 +636,128 @@ for name, error in errors.items():
 # Rubric:
 # - 1 point for each sensible choice with its assumption; (a) must cite the measured errors.
 # ### END SOLUTION
+
+# %% [markdown]
+# ## 11. Open task: cell types from wiring
+#
+# Friends take the same side, but neurons need not connect to their own kind. You get a wiring diagram in which a fifth
+# of the cells have been identified. **Beat a baseline at naming the rest**, by a method of your own design.
+#
+# Allow about 40 minutes. To save some time, just run the picture of the tokens in section 1, and move the sliders of
+# sections 2 and 5 only as far as their questions need: nothing else is graded on those experiments.
+#
+# The circuits are **simulated**, with 300 cells of five types. A graph is a dict of two NumPy arrays. `"links"` is the
+# matrix $A$ of section 8, where $A_{ij} = 1$ if cell $i$ receives from cell $j$. `"types"` holds each cell's type,
+# counted from 0, or -1 if it is unknown. In the baseline, each cell takes the commonest type among its known partners.
+
+# %%
+from cpsy_core.helpers.circuits import simulated_circuit
+from cpsy_core.plots import panels
+
+
+def partners_vote(graph: dict[str, np.ndarray]) -> np.ndarray:
+    linked, types = (graph["links"] + graph["links"].T) > 0, graph["types"]
+    return np.array([np.bincount(types[row & (types >= 0)], minlength=1).argmax() for row in linked])
+
+
+def share_named(method: Callable, graph: dict[str, np.ndarray], truth: np.ndarray) -> float:
+    """A method's accuracy on the cells whose type was unknown."""
+    unknown = graph["types"] < 0
+    return accuracy_score(truth[unknown], np.asarray(method(graph))[unknown])
+
+
+circuit, true_types = simulated_circuit(seed=0)
+
+# %%
+print(f"The baseline names {share_named(partners_vote, circuit, true_types):.0%} of the unknown cells. Chance is 20%.")
+
+# %% [markdown]
+# Test the baseline's assumption first. Set `like_to_like` to the fraction of all the links in `circuit` that join two
+# cells of the same type, according to `true_types`. Then explore the wiring in any way that you like.
+
+# %%
+### BEGIN SOLUTION
+receivers, senders = circuit["links"].nonzero()
+like_to_like = np.sum(true_types[receivers] == true_types[senders]) / len(receivers)
+### END SOLUTION
+like_to_like
+
+# %% [markdown]
+# Write `infer_types`, which returns a type for every cell. It is graded on the unknown cells of a circuit that you have
+# not seen. That one is built in the same way, but **which type connects to which is drawn anew**. An accuracy of 50%
+# earns half the points, and 75% all.
+#
+# Use any method, with or without learning. Keep one call under ten seconds, and allow for any number of cells and
+# types. The check below only counts your answers: measure the accuracy yourself, with `simulated_circuit` and other
+# seeds.
+
+
+# %%
+def infer_types(graph: dict[str, np.ndarray]) -> np.ndarray:
+    """(cells,) types, from graph["links"], (cells, cells), and graph["types"], (cells,), where -1 is unknown."""
+    ### BEGIN SOLUTION
+    wiring, given = graph["links"], graph["types"]
+    profiles = np.hstack([wiring, wiring.T])
+    profiles = profiles - profiles.mean(axis=0)
+    guess = given
+    for _ in range(3):
+        prototypes = np.array([profiles[guess == kind].mean(axis=0) for kind in range(given.max() + 1)])
+        guess = np.where(given < 0, (profiles @ prototypes.T).argmax(axis=1), given)
+    return guess
+    ### END SOLUTION
+
+
+# %% [markdown]
+# The real karate club can be put in the same form, with only its two leaders known.
+
+# %%
+club_graph = {"links": club.adjacency.astype(np.float32), "types": np.full(len(club.labels), -1)}
+club_graph["types"][leaders] = club.labels[leaders]
+
+# %% [markdown]
+# Draw one figure that compares `infer_types` with the baseline, on simulated circuits and on the club. Show how much
+# the result varies between circuits, and find a condition in which your method breaks down. You might change
+# `known_per_type` in `simulated_circuit`, or damage the links.
+
+# %% written="types_figure" points=2
+### BEGIN SOLUTION
+def traced(seed: int, share: float) -> tuple[dict[str, np.ndarray], np.ndarray]:
+    graph, truth = simulated_circuit(seed)
+    found = np.random.default_rng(100 + seed).random(graph["links"].shape) < share
+    return graph | {"links": graph["links"] * found}, truth
+
+
+shares, type_scores, club_scores = [0.05, 0.1, 0.2, 0.35, 0.5, 1], {}, {}
+_, (circuit_axes, club_axes) = panels(2, width_ratios=[3, 2])
+for method, marker in [(partners_vote, "s--"), (infer_types, "o-")]:
+    label = method.__name__
+    runs = np.array([[share_named(method, *traced(s, share)) for share in shares] for s in range(1, 9)])
+    type_scores[label], club_scores[label] = runs, share_named(method, club_graph, club.labels)
+    circuit_axes.plot(shares, runs.mean(axis=0), marker, label=label)
+    circuit_axes.fill_between(shares, runs.min(axis=0), runs.max(axis=0), alpha=0.2)
+    club_axes.bar_label(club_axes.bar(label, club_scores[label]), fmt="%.2f")
+circuit_axes.axhline(0.2, color="grey", linestyle=":", label="chance")
+circuit_axes.set(xlabel="Fraction of links kept", ylabel="Accuracy on the unknown", ylim=(0, 1.08))
+circuit_axes.set_title("Eight simulated circuits: mean and range")
+circuit_axes.legend()
+_ = club_axes.set(ylim=(0, 1.08), ylabel="Accuracy on the unknown", title="The real club")
+# Rubric:
+# - 1 point: both methods on the same graphs, simulated and real, with labels that say which is which.
+# - 1 point: shows the spread over circuits, and a condition in which their method does clearly worse.
+### END SOLUTION
+
+# %% [markdown] written="types_design" points=2
+# Defend your design. Why does the baseline fail on the circuits, and what does your method assume instead? Does that
+# assumption hold in the club, and how far can one club tell two methods apart?
+# ### BEGIN SOLUTION
+# Many designs are sound. Only 8% of the links join cells of one type, against 20% by chance, so the partners' vote
+# points away from the truth. Ours assumes that cells of a type have *the same partners*, whether or not they are
+# linked to each other. It gives each cell the type whose mean row and column of links match its own best, then
+# estimates those means again from all the cells. That names every cell, but only about half once nine links in ten are
+# lost, since two cells then rarely share a partner. In the club, members of one side do share friends, and it places
+# 97% against the baseline's 91%. That is two people in one graph, which is too little to rank the methods.
+#
+# Rubric:
+# - 1 point: uses the wiring to explain the baseline's failure, and states the assumption of their own method.
+# - 1 point: explains their result on the club by that assumption, and allows for one graph with 32 unknown members.
+# ### END SOLUTION

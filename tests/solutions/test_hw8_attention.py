@@ -11,8 +11,9 @@ from torch.testing import assert_close
 
 from cpsy_core import data
 from cpsy_core.helpers.attention import convolutional_rival, jittered, rewired
+from cpsy_core.helpers.circuits import simulated_circuit
 from cpsy_core.helpers.convolution import train_classifier
-from tests.references import reference
+from tests.references import course, reference
 
 
 def answer(name):
@@ -116,3 +117,53 @@ def test_convolution_leads_on_few_digits_and_more_so_on_moved_ones(seed):
         return np.subtract(*(accuracy_score(labels[4000:], guess) for guess in guesses))
 
     assert 0.03 < lead(images[4000:]) < lead(jittered(images[4000:], 2))
+
+
+def open_task():
+    return course().assignment("hw8_attention").checks("infer_types").exercise
+
+
+def type_scores(method, n_circuits=8):
+    circuits = [open_task().held_out(np.random.default_rng(seed)) for seed in range(n_circuits)]
+    return np.array([open_task().score(method(graph), labels) for graph, labels in circuits])
+
+
+def test_a_circuit_shows_the_true_types_of_a_few_cells_and_those_earn_nothing():
+    graph, true_types = simulated_circuit(0, known_per_type=3)
+    known = graph["types"] >= 0
+    assert np.array_equal(graph["types"][known], true_types[known])
+    assert np.bincount(graph["types"][known]).tolist() == [3] * 5
+    assert type_scores(lambda graph: graph["types"]).max() == 0
+
+
+def test_every_design_names_the_cells_with_room_to_spare():
+    for method in [answer("infer_types"), *open_task().alternatives]:
+        assert type_scores(method).min() > max(open_task().at_least) + 0.1
+
+
+def test_a_trained_graph_network_names_the_cells_too():
+    def trained(graph):
+        links, types = torch.from_numpy(graph["links"]), torch.from_numpy(graph["types"])
+        weights = nn.ParameterList([torch.randn(300, 16) / 17, torch.randn(16, 5) / 4])
+        optimiser, layer = torch.optim.Adam(weights, lr=0.01), answer("pass_messages")
+        for _ in range(100):
+            scores = layer(layer(torch.eye(300), links, weights[0]), links, weights[1])
+            optimiser.zero_grad()
+            F.cross_entropy(scores, types, ignore_index=-1).backward()
+            optimiser.step()
+        return scores.argmax(dim=1).numpy()
+
+    assert type_scores(trained, 2).min() > max(open_task().at_least)
+
+
+@pytest.mark.parametrize(
+    "method",
+    [
+        lambda graph: np.arange(300) % 5,
+        lambda graph: graph["links"].sum(axis=1).argsort().argsort() // 60,
+        lambda graph: simulated_circuit(0)[1],
+    ],
+    ids=["by position", "by number of links", "the practice answers"],
+)
+def test_a_cheap_guess_earns_nothing(method):
+    assert type_scores(method).max() < min(open_task().at_least) - 0.1
