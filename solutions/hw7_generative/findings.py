@@ -73,3 +73,19 @@ def findings(ns):
         bool(sure > 0.88 and counts.min() >= 50),
         "Above 0.88, with at least 50 of each class",
     )
+    yield from open_task(ns)
+
+
+def open_task(ns):
+    scores = ns["digit_flaws"]
+    real, vae, gan, copied = (
+        scores[name] for name in ("New real digits", "VAE", "GAN", "Training digits, copied")
+    )
+    yield Finding(
+        "Open task: the model answer's flaw score for new real digits, the VAE, the GAN and copies",
+        "pattern",
+        "not run",
+        f"{real:.2f}, {vae:.2f}, {gan:.2f} and {copied:.1f}",
+        real < min(vae, gan) and max(vae, gan) < copied,
+        "Both generators lie between new real digits and copies",
+    )

@@ -714,6 +714,122 @@ plots.class_counts(counts)
 # ### END SOLUTION
 
 # %% [markdown]
+# ## 9. Open task: a score that is hard to fool
+#
+# You have judged generators by eye, by their gaps to the training digits, and by counting classes. A paper would want
+# one number. Before you trust a number, try it on **controls**: generators whose flaws you know, because you put them
+# there. Here you design both a score and a control.
+#
+# Allow about 45 minutes. To save some time, skip the experiment with the sliders over the plane of codes in
+# section 2: nothing is graded on it.
+#
+# In this **simulated** world an image is a row of 16 pixels, and there are six kinds of image. It has five generators:
+#
+# | Generator | Each sample is |
+# |---|---|
+# | `"faithful"` | a new real image |
+# | `"blurred"` | the mean of three new real images |
+# | `"scrambled"` | made of pixels that each come from a different real image |
+# | `"narrow"` | a new real image, but of only two of the six kinds |
+# | `"copying"` | a training image, with a trace of noise |
+
+# %%
+from cpsy_core.helpers.forgeries import GENERATORS, SimulatedWorld
+from cpsy_core.plots import panels
+
+world = SimulatedWorld(seed=0)
+control_samples = {maker: world.samples(maker) for maker in GENERATORS}
+print("NumPy arrays of shape", world.train.shape, "in world.train, world.held_out and control_samples")
+
+# %% [markdown]
+# First try the measure of section 7. Make `gaps_to_training`, a dict with a number for each name in `control_samples`:
+# the mean squared difference per pixel between a sample and its closest image in `world.train`, averaged over the
+# samples. You may use `generative.nearest`, which takes tensors. Which flaws would "smaller is better" let through?
+
+# %%
+### BEGIN SOLUTION
+gaps_to_training = {}
+for maker in GENERATORS:
+    _, each_gap = generative.nearest(torch.tensor(control_samples[maker]), torch.tensor(world.train))
+    gaps_to_training[maker] = float(each_gap.mean())
+### END SOLUTION
+gaps_to_training
+
+# %% [markdown]
+# Write a better measure, `flaw_score`, by any method and on any scale. It gets a generator's `samples`, the real
+# images that it was trained on, and real images that it never saw. It gets no labels.
+#
+# The check makes other simulated worlds, and draws four sets of samples from each generator. In each world, **every
+# flawed set must score higher than every faithful set**. Keep one call under half a second for 150 rows, and allow
+# for any number of rows and pixels, since real digits come next.
+
+
+# %%
+def flaw_score(samples: np.ndarray, train: np.ndarray, held_out: np.ndarray) -> float:
+    """One finite number, which is higher for a worse generator. Each argument is (rows, pixels)."""
+    ### BEGIN SOLUTION
+    def typical_gap(rows, others):
+        return generative.nearest(torch.tensor(rows).double(), torch.tensor(others).double())[1].mean() + 1e-9
+
+    novelty = typical_gap(samples, train) / typical_gap(held_out, train)
+    coverage = typical_gap(held_out, samples) / typical_gap(held_out, train)
+    return float(novelty.log().abs() + coverage.log().abs())
+    ### END SOLUTION
+
+
+# %% [markdown]
+# Here are sets of real and generated digits, all of one size. Your generators saw all the training digits, so for
+# them `train_pixels` is the set that could have been copied. `spare_digits` are real, and in neither of the other sets.
+
+# %%
+held_out_digits, spare_digits = test_pixels[:500], test_pixels[500:1000]
+drawn_digits = {"VAE": vae(prior_draws[:500]).cpu().numpy(), "GAN": gan_digits[:500].cpu().numpy()}
+
+# %% [markdown]
+# Score your VAE and your GAN, in one figure that gives their scores a meaning. Choose the controls yourself. Include
+# one with a flaw that is **not in the table**, which you made in an honest attempt to fool your own score.
+
+# %% written="score_figure" points=2
+### BEGIN SOLUTION
+contestants = {
+    "New real digits": spare_digits,
+    **drawn_digits,
+    "Training digits, copied": train_pixels[:500],
+    "Real, blurred": (spare_digits + np.roll(spare_digits, 1, axis=0)) / 2,
+    "Real, 50 repeated ten times": np.tile(spare_digits[:50], (10, 1)),
+    "Real, but 25 are copies": np.vstack([spare_digits[25:], train_pixels[:25]]),
+}
+digit_flaws = {label: flaw_score(rows, train_pixels, held_out_digits) for label, rows in contestants.items()}
+_, flaw_axes = panels(width=7)
+colours = ["#0072B2" if label in drawn_digits else "grey" for label in digit_flaws]
+flaw_axes.bar_label(flaw_axes.barh(list(digit_flaws), list(digit_flaws.values()), color=colours), fmt=" %.2f")
+flaw_axes.invert_yaxis()
+_ = flaw_axes.set(
+    xscale="log", xlim=(0.1, 50), xlabel="Flaw score (lower is better)", title="Generators (blue) and controls (grey)"
+)
+# Rubric:
+# - 1 point: both generators beside new real digits, in sets of one size, with clear labels.
+# - 1 point: a control with a flaw of their own, which could plausibly have fooled the score.
+### END SOLUTION
+
+# %% [markdown] written="score_defence" points=2
+# Defend your score: which part of it catches which flaw? Why did you choose your own control, and did it get through?
+# Say what you can now conclude about your VAE and your GAN, and what you cannot.
+# ### BEGIN SOLUTION
+# Many scores are sound. Ours compares two gaps with that from held-out to training images. The gap from samples to
+# training images is too small for copies, and too large for blurred or scrambled ones. The gap from held-out images to
+# samples is too large when kinds are missing. Since these are averages, we hid 25 copies among 500 real digits, and
+# they got through: 0.42, against 0.43 for new real digits. (Those do not score 0, because 500 digits cover less than
+# the whole training set does.) In our run the VAE has 0.55 and the GAN 0.57, worse than real digits and better than
+# the blurred control at 0.84. So neither mostly copies, or repeats a few images. We cannot rule out that they copy now
+# and then, and one set from each is too little to rank them.
+#
+# Rubric:
+# - 1 point: says how their score catches copying and missing kinds, and what their own control was meant to expose.
+# - 1 point: reads both generators against the controls, with a limit that follows from their own figure.
+# ### END SOLUTION
+
+# %% [markdown]
 # ## What you built
 #
 # A bottleneck finds a few numbers that describe an image. A price on those numbers makes their space one that you

@@ -5,16 +5,18 @@ import functools
 import numpy as np
 import pytest
 import torch
+from scipy.spatial.distance import cdist
 from scipy.stats import wasserstein_distance
 from sklearn.decomposition import PCA
 from torch import nn
 from torch.distributions import Normal, kl_divergence
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
+from cpsy_check import Wrong
 from cpsy_core import data
 from cpsy_core.helpers import generative
 from cpsy_core.helpers.fitting import fit
-from tests.references import reference
+from tests.references import course, reference
 
 answer = functools.partial(reference, "hw7_generative")
 
@@ -134,3 +136,64 @@ def test_a_gan_follows_the_temperatures_without_settling(seed):
     gaps = [wasserstein_distance(sample, celsius) for sample in fakes]
     assert np.mean(gaps[75:]) < gaps[0] / 3
     assert np.ptp(np.median(fakes[75:], axis=1)) > 0.5
+
+
+def open_task():
+    return course().assignment("hw7_generative").checks("flaw_score").exercise
+
+
+def hidden_passes(score, n_seeds=5):
+    def passes(case):
+        try:
+            open_task().measure(open_task().probe(score, *case.args), case)
+        except Wrong:
+            return False
+        return True
+
+    return [
+        passes(case) for seed in range(n_seeds) for case in open_task().hidden(np.random.default_rng(seed))
+    ]
+
+
+def gap(rows, others):
+    return cdist(rows, others).min(axis=1).mean()
+
+
+def frechet(samples, _, held_out):
+    first, second = np.cov(samples.T), np.cov(held_out.T)
+    shared = np.sqrt(np.linalg.eigvals(first @ second).real.clip(0)).sum()
+    return np.sum((samples.mean(axis=0) - held_out.mean(axis=0)) ** 2) + np.trace(first + second) - 2 * shared
+
+
+def frechet_and_novelty(samples, train, held_out):
+    return frechet(samples, train, held_out) + max(0, 1 - gap(samples, train) / gap(held_out, train))
+
+
+def precision_recall_and_copies(samples, train, held_out):
+    near, far = np.quantile(cdist(held_out, train).min(axis=1), [0.01, 0.95])
+    to_train, from_real = cdist(samples, train).min(axis=1), cdist(held_out, samples).min(axis=1)
+    return max(np.mean(to_train > far), np.mean(from_real > far), np.mean(to_train < near))
+
+
+def test_every_design_of_a_score_ranks_the_generators():
+    designs = [answer("flaw_score"), frechet_and_novelty, precision_recall_and_copies]
+    for score in [*designs, *open_task().alternatives]:
+        assert all(hidden_passes(score))
+
+
+@pytest.mark.parametrize(
+    "score",
+    [
+        lambda *_: 1.0,
+        lambda samples, *_: samples[0, 0],
+        lambda samples, *_: -samples.var(),
+        lambda samples, train, _: gap(samples, train),
+        lambda samples, train, _: -gap(samples, train),
+        lambda samples, _, held_out: gap(held_out, samples),
+        lambda samples, train, _: np.abs(samples.mean(axis=0) - train.mean(axis=0)).sum(),
+        frechet,
+    ],
+    ids=["constant", "one pixel", "variance", "gap", "minus the gap", "coverage", "mean image", "Frechet"],
+)
+def test_a_score_that_is_blind_to_a_flaw_fails(score):
+    assert not any(hidden_passes(score))
