@@ -24,7 +24,7 @@ def _letters(rng: np.random.Generator) -> np.ndarray:
     """All fill their box with the same amount of ink, so that only their shapes tell them apart."""
     strokes, letters, taken = _strokes(), list[np.ndarray](), list[np.ndarray]()
     while len(letters) < N_LETTERS:
-        letter = rng.choice(strokes, N_STROKES, replace=False).any(axis=0)
+        letter = rng.choice(strokes, N_STROKES, replace=False).max(axis=0)
         if letter.sum() != INK or not (letter.any(axis=0).all() and letter.any(axis=1).all()):
             continue
         poses = [np.rot90(side, turns) for side in (letter, letter.T) for turns in range(4)]
@@ -50,5 +50,5 @@ def simulated_alphabet(seed: int, n_images: int = 360) -> tuple[dict[str, np.nda
     labels = np.tile(np.arange(N_LETTERS), 3)
     answers = rng.permutation(np.arange(n_images) % N_LETTERS)
     examples = [page(letters[label], 4, 4) for label in labels]
-    images = [page(np.rot90(letters[each], rng.integers(4)), *rng.integers(1, 8, 2)) for each in answers]
+    images = [page(np.rot90(letters[each], int(rng.integers(4))), *rng.integers(1, 8, 2)) for each in answers]
     return {"examples": np.stack(examples), "labels": labels, "images": np.stack(images)}, answers
