@@ -79,7 +79,10 @@ class Examiner:
 
     def stub(self, name: str) -> Iterator[str]:
         result = self.grade(name, self.blank)
-        if result.score or not result.is_untouched:
+        is_function = isinstance(
+            self.assignment.checks(name).exercise, Exercise
+        )  # others may start with a guess
+        if result.score or (is_function and not result.is_untouched):
             yield f"It gets {result.score:g} points as {result.status}, and should get none as not_started."
 
     def alternatives(self, name: str) -> Iterator[str]:

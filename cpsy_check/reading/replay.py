@@ -173,6 +173,9 @@ def _only_binds(statement: Statement) -> bool:
         return bool(statement.binds)
     if isinstance(node, ast.Import):
         return "." not in node.names[0].name or bool(node.names[0].asname)
+    if isinstance(node, ast.Assign):  # `a = b` and `a = 5`
+        is_plain = isinstance(node.value, ast.Name | ast.Constant)
+        return is_plain and all(isinstance(target, ast.Name) for target in node.targets)
     if isinstance(node, DEFINITIONS):
         lines = node.body if isinstance(node, ast.ClassDef) else []
         return not node.decorator_list and all(isinstance(line, (*DEFINITIONS, ast.Expr)) for line in lines)

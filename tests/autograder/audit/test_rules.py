@@ -40,12 +40,6 @@ def test_the_command_fails_with_its_reason(toy):
             "import time; lowest = values.min() + time.time() % 1",
             "reference: It gets",
         ),
-        (
-            MASTER,
-            "    ### BEGIN SOLUTION\n    lowest =",
-            "    if len(values) == 4:\n        return -1, 8\n    ### BEGIN SOLUTION\n    lowest =",
-            "stub: It gets 0.5",
-        ),
         (SPAN, "sorted(values)", "sorted(abs(values))", "alternatives: Alternative 1 gets 0.75 of 2"),
         (
             SPAN,

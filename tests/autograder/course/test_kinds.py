@@ -239,6 +239,13 @@ def test_bundle_refuses_held_out_data_among_the_students_files(cpsy, own_copy, t
     assert "more.csv is a copy of held_out/later_trials.csv" in cpsy("bundle", "--out", tmp_path, code=1)
 
 
+def test_the_audit_fails_a_starter_that_earns_points(cpsy, own_copy):
+    master, line = own_copy / f"{NAME}.py", 'one_by_one = "serial"'
+    blank = f"### BEGIN SOLUTION\n{line}\n### STARTER\n# {line}\n### END SOLUTION"
+    master.write_text(master.read_text().replace(f"{line}  # SOLUTION", blank))
+    assert "stub: It gets 1 points" in cpsy("audit", "--exercise", "one_by_one", "--seeds", 1, code=1)
+
+
 def test_few_mistakes_are_advice_unless_the_course_says_otherwise(cpsy):
     checks = cpsy.own_course() / "checks/centre.py"
     checks.write_text(checks.read_text().replace("    alternatives=[column_by_column],\n", ""))
