@@ -92,6 +92,7 @@ class Section(Table):
 
     of: str = ""
     heading: str
+    until: str = ""  # a later heading, before which it ends. Else it runs to the next of its own level
     intro: str = ""  # goes below the heading
 
 
