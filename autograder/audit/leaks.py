@@ -108,9 +108,10 @@ class Handout:
         assignments = self.assignment.course.assignments.values()
         reuses = [reuse for each in assignments for reuse in each.settings.reuse]
         declared = {reuse.place for reuse in reuses if reuse.exercise == name}
-        for each in assignments:  # to give an exercise is to declare it
-            if name in each.settings.given or (each.settings.section and name not in each.exercises):
-                declared |= {f"{each.name}.ipynb", f"{each.name}/{FILE_NAME}"}
+        for each in assignments:  # to give an exercise is to declare it, in that notebook
+            if _gives(each, self.assignment.checks(name).path):
+                declared.add(f"{each.name}.ipynb")
+                declared.add(f"{each.name}/{FILE_NAME}")
         found = {}
         for place, tokens in self.tokens:
             if not any(_same_place(place, allowed) for allowed in declared):
@@ -140,6 +141,14 @@ class Handout:
                         places |= {place for place, data in self.files if start.tobytes() in data}
             for place in sorted(places):
                 yield f'{place} holds the input of the hidden case "{case.title}".'
+
+
+def _gives(assignment: Assignment, checks: Path) -> bool:
+    """Whether it hands out the answer to the exercise with this checks file, by `given` or for a section."""
+    is_its_own = any(checks in each.check_paths.values() for each in assignment.origins)
+    may_give = is_its_own and bool(assignment.settings.given or assignment.settings.section)
+    cells = assignment.master.notebook.cells if may_give else []
+    return any(checks.stem in cell.metadata.get("given", ()) for cell in cells)
 
 
 def refuse_leaks(assignment: Assignment) -> None:

@@ -2,20 +2,20 @@
 
 import copy
 import difflib
-import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from autograder.course import blanks
+from autograder.course import blanks, sections
 from autograder.course.master import RUBRIC, Master, check_in, master_of
 from autograder.course.settings import Section, Settings
 from autograder.errors import StaffError
 from autograder.grade.key import Question
-from cpsy_check.reading.program import Program
+from cpsy_check.reading.program import IMPORTS, Program
+from cpsy_check.reading.statements import Statement
 
-HEADING = re.compile(r"^## +(?:\d+\. +)?(.+?) *$", re.M)
 Origin = tuple[str, int]  # an assignment, and a cell of its master
 
 
@@ -76,7 +76,7 @@ def _handing_out(master: Master, indices: Sequence[int], given: Collection[str])
             cell.metadata["given"] = names
             if cell.cell_type == "code":
                 cell.source = blanks.solved(RUBRIC.sub("", cell.source))
-                note = f"*Given: `{'`, `'.join(names)}`. Read the cell below, and run it.*"
+                note = f"*Given, so you need not write it: `{'`, `'.join(names)}`. Read the cell below, and run it.*"
                 yield new_markdown_cell(note, metadata={"where": cell.metadata["where"]})
             else:
                 question = master.questions[index]
@@ -103,36 +103,51 @@ def _owners(master: Master) -> dict[int, list[str]]:
 
 
 class _Composer:
-    """The assignment's own opening, then each section, after whatever that needs from the rest of its master."""
+    """The assignment's own opening, each section with what it needs from its master, and then its own rest."""
 
     def __init__(self, own: Master, others: Mapping[str, Master], file: Path) -> None:
-        self._own, self._masters, self._file = own, {**others, "": own}, file
+        theirs = {name: master for name, master in others.items() if master is not own}
+        self._masters = {name: sections.split_at_headings(each) for name, each in {**theirs, "": own}.items()}
+        sections.part_aliases(self._masters)
         self._programs = {name: Program(master.cells) for name, master in self._masters.items()}
+        self._file = file
         self._cells: list[Any] = []
         self._exercises: list[str] = []
-        self._set_by: dict[str, Origin] = {}  # each name, by the cell that has last given it a value
+        self._set_by: dict[str, Origin | str] = {}  # each name, by what has last given it a value
         self._taken: set[Origin] = set()
+        self._given: set[Origin] = set()  # the answers that were pulled in
 
-    def composed(self, sections: Sequence[Section]) -> Master:
-        spans = _sections(self._own)
-        self._take("", range(min((span.start for span in spans.values()), default=len(self._own.cells))))
-        for section in sections:
-            theirs = _sections(self._masters[section.of])
-            if section.heading not in theirs:
-                raise StaffError(
-                    f'{self._file}: {section.of or "this assignment"} has no section "{section.heading}". '
-                    f"It has: {'; '.join(theirs) or 'none'}."
-                )
-            self._take(section.of, theirs[section.heading], section.intro)
-        for span in spans.values():
-            if ("", span.start) not in self._taken:
-                self._take("", span)
-        number = 0
-        for cell in (each for each in self._cells if each.cell_type == "markdown"):
-            if re.search(r"^## +\d+\. ", cell.source, re.M):
-                number += 1
-                cell.source = re.sub(r"^## +\d+\. ", f"## {number}. ", cell.source, count=1, flags=re.M)
-        return master_of(self._own.path, self._cells, self._exercises)
+    def composed(self, wanted: Sequence[Section]) -> Master:
+        own = self._masters[""].notebook.cells
+        self._take("", range(next((each.cell for each in sections.headings(own)), len(own))))
+        for section in wanted:
+            source = section.of if section.of in self._masters else ""
+            self._take(source, self._span(source, section), section.intro)
+        left = groupby(range(len(own)), lambda index: ("", index) not in self._taken)
+        for run in [list(indices) for is_left, indices in left if is_left]:
+            self._take("", range(run[0], run[-1] + 1))
+        sections.renumber(self._cells)
+        return master_of(self._masters[""].path, self._cells, self._exercises)
+
+    def _span(self, source: str, section: Section) -> range:
+        cells, whose = self._masters[source].notebook.cells, source or "this assignment"
+
+        def find(words: str, start: int, where: str) -> sections.Heading:
+            among = [each for each in sections.headings(cells) if each.cell >= start]
+            if found := [each for each in among if each.words == words]:
+                return min(found, key=lambda each: each.level)
+            raise StaffError(
+                f'{self._file}: {whose} has no section "{words}"{where}. '
+                f"It has: {'; '.join(each.words for each in among) or 'none'}."
+            )
+
+        heading = find(section.heading, 0, "")
+        span = sections.span_of(heading, cells)
+        if section.until:
+            span = range(span.start, find(section.until, span.start + 1, f' below "{section.heading}"').cell)
+        if any((source, index) in self._taken for index in span):
+            raise StaffError(f'{self._file}: "{section.heading}" of {whose} overlaps an earlier section.')
+        return span
 
     def _take(self, source: str, span: range, intro: str = "") -> None:
         master = self._masters[source]
@@ -140,40 +155,70 @@ class _Composer:
         inside = [name for name, index in master.stubs.items() if index in span]
         if twice := set(inside).intersection(self._exercises):
             raise StaffError(f"{self._file}: two of these sections have an exercise called {min(twice)}.")
+        for name in (each for each in inside if (source, master.stubs[each]) in self._given):
+            raise StaffError(
+                f"{self._file}: an earlier section needs `{name}`, and would give its answer away. "
+                f"Move the section with `{name}` up."
+            )
         self._exercises += inside
         given = {*master.stubs, *(each.name for i, each in master.questions.items() if i not in span)}
         given -= set(self._exercises)
-        cells = list(_handing_out(master, span, given))
-        if intro:
-            heading, _, rest = cells[0].source.partition("\n")
-            cells[0].source = f"{heading}\n\n{intro.strip()}\n\n{rest.lstrip()}"
-        # Below the heading, unless that cell asks a question.
-        at = int(not master.questions.keys() & {span.start, span.start + 1})
-        self._cells += [*cells[:at], *_handing_out(master, needed, given), *cells[at:]]
-        self._taken |= {(source, index) for index in [*needed, *span]}
-        for index, cell in enumerate(master.cells):
-            for statement in self._programs[source].statements if index in span or index in needed else []:
-                if statement.cell == cell:
-                    self._set_by |= dict.fromkeys(statement.binds | statement.fills, (source, index))
+        cells, pulled = list(_handing_out(master, span, given)), list(_handing_out(master, needed, given))
+        self._cells += self._introduced(cells, intro, pulled)
+        self._taken |= {(source, index) for index in span}
+        self._given |= {(source, index) for index in needed}
+        for index, statement in self._statements(source, [*needed, *span]):
+            self._set_by |= dict.fromkeys(
+                statement.binds | statement.fills, _setter(source, index, statement)
+            )
+
+    def _introduced(self, cells: list[Any], intro: str, pulled: list[Any]) -> list[Any]:
+        """The heading and the intro, what was pulled in, and only then the text, which may be a stub's prompt."""
+        from nbformat.v4 import new_markdown_cell
+
+        found = sections.headings(cells[:1])
+        if found and not sections.headings(self._cells):
+            sections.promote(cells, min(each.level for each in sections.headings(cells)) - 2)
+        if not found or not (intro or pulled):
+            return [*pulled, *cells]
+        heading, _, rest = cells[0].source.partition("\n")
+        cells[0].source = rest.strip("\n")
+        text = f"{heading}\n\n{intro.strip()}".strip()
+        opening = new_markdown_cell(text, metadata={"where": cells[0].metadata["where"]})
+        return [opening, *pulled, *(cells if cells[0].source else cells[1:])]
+
+    def _statements(self, source: str, indices: Collection[int]) -> list[tuple[int, Statement]]:
+        program = self._programs[source]
+        index_of = {cell: index for index, cell in enumerate(program.cells)}
+        return [(index_of[each.cell], each) for each in program.statements if index_of[each.cell] in indices]
 
     def _needs(self, source: str, span: range) -> list[int]:
         """The cells above the span that give its names their values, unless those values still stand."""
         program = self._programs[source]
-        index_of = {cell: index for index, cell in enumerate(program.cells)}
+        above = {statement: index for index, statement in self._statements(source, range(span.start))}
         needed: set[int] = set()
-        pending = list(span)
-        while pending:
-            index = pending.pop()
-            for statement in (each for each in program.statements if index_of[each.cell] == index):
+        while True:  # a cell that is pulled in has needs too, and may overwrite a value that stood
+            pulled = self._statements(source, needed)
+            overwritten = {
+                name
+                for index, each in pulled
+                for name in each.binds
+                if self._set_by.get(name) != _setter(source, index, each)
+            }
+            found = set(needed)
+            for _, statement in [*pulled, *self._statements(source, span)]:
                 for name in statement.reads_now | statement.reads_later:
-                    cells = [
-                        index_of[each.cell]
+                    makers = [
+                        each
                         for each in program.value_before(name, program.position[statement])
+                        if each in above
                     ]
-                    above = [each for each in cells if each < span.start and each != index]
-                    if above and self._set_by.get(name) != (source, above[-1]):
-                        pending += set(above) - needed
-                        needed |= set(above)
+                    last = makers and _setter(source, above[makers[-1]], makers[-1])
+                    if name in overwritten or self._set_by.get(name) != last:
+                        found |= {above[each] for each in makers}
+            if found == needed:
+                break
+            needed = found
         master = self._masters[source]
         if again := [name for name in self._exercises if master.stubs.get(name) in needed]:
             raise StaffError(
@@ -183,15 +228,6 @@ class _Composer:
         return sorted(needed)
 
 
-def _sections(master: Master) -> dict[str, range]:
-    """By heading, less its number. A section starts with a cell that starts with `## `."""
-    cells = master.notebook.cells
-    starts = {
-        index: found[1]
-        for index, cell in enumerate(cells)
-        if cell.cell_type == "markdown" and (found := HEADING.match(cell.source))
-    }
-    return {
-        heading: range(start, end)
-        for (start, heading), end in zip(starts.items(), [*list(starts)[1:], len(cells)])
-    }
+def _setter(source: str, index: int, statement: Statement) -> Origin | str:
+    """An import gives the same value in whichever master it stands."""
+    return statement.source if isinstance(statement.node, IMPORTS) else (source, index)

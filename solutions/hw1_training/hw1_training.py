@@ -19,6 +19,10 @@
 # **In every exercise,** leave the arrays that you are given unchanged and return new ones. On an array,
 # `x -= step` overwrites the caller's values, and `x = x - step` does not.
 
+# %% [markdown]
+# **The open task** at the end takes about 30 minutes more. Every other experiment here feeds a question, so do
+# that task last, or in place of whatever the table of points leaves out.
+
 # %%
 import copy
 from collections.abc import Callable, Sequence
@@ -320,6 +324,9 @@ plots.start_up(step_lengths)
 # ### END SOLUTION
 
 # %% [markdown]
+# ### A race down the valley
+
+# %% [markdown]
 # Now the three methods race down the valley for 40 steps, on full batches. The slider sets their common
 # learning rate. It starts where plain descent converges fastest in the long run: move it a little to the
 # right, then a long way. In the lecture the up-and-down travel was 4.4, 0.8 and 0.6, with Adam at a rate of
@@ -447,13 +454,13 @@ def train_with_decay(weight_decay):
     return theta
 
 
-lambdas = np.geomspace(0.01, 3, 9)
-penalised_minima = np.array([penalised_minimum(lam) for lam in lambdas])
+decay_lambdas = np.geomspace(0.01, 3, 9)
+penalised_minima = np.array([penalised_minimum(lam) for lam in decay_lambdas])
 decayed_weights = {
-    "weight_decay = λ": np.array([train_with_decay(lam) for lam in lambdas]),
-    "weight_decay = 2λ": np.array([train_with_decay(2 * lam) for lam in lambdas]),
+    "weight_decay = λ": np.array([train_with_decay(lam) for lam in decay_lambdas]),
+    "weight_decay = 2λ": np.array([train_with_decay(2 * lam) for lam in decay_lambdas]),
 }
-plots.penalty_strength(lambdas, penalised_minima, decayed_weights)
+plots.penalty_strength(decay_lambdas, penalised_minima, decayed_weights)
 
 # %% [markdown]
 # Next, take weights that are of no use to the task: they start at 1, and their gradients are pure noise,
@@ -993,6 +1000,156 @@ for checkpoint_name, (on_validation, on_test) in checkpoint_scores.items():
 # - 1 point: the loss depends on confidence, and accuracy does not.
 # - 1 point: quotes the gain on test images, puts the gap between the two sets down to sampling, and reports
 #   the test score because it had no part in the choice.
+# ### END SOLUTION
+
+# %% [markdown]
+# ## Part 4. Open task: find the leak
+#
+# A colleague trains a readout 12 times, for 40 epochs each, and has to pick one **checkpoint**: a run and an
+# epoch. They report that checkpoint's test accuracy. "I used early stopping on validation data," they say, "so
+# the number is fair." Yet their readouts keep doing worse on next month's recordings than they reported.
+#
+# Their code is below. `curves` holds six arrays of shape (runs, epochs), called `"training_loss"`,
+# `"training_accuracy"`, `"validation_loss"`, `"validation_accuracy"`, `"test_loss"` and `"test_accuracy"`.
+# Set `leaky_step` to the number of the step that makes the report unfair.
+
+# %%
+from cpsy_core.helpers import simulated_studies
+from cpsy_core.plots import panels
+
+
+def colleagues_checkpoint(curves):
+    """(run, epoch), both counted from 0."""
+    parts = ("training", "test", "validation")
+    losses = np.stack([curves[f"{part}_loss"] for part in parts])
+    accuracies = np.stack([curves[f"{part}_accuracy"] for part in parts])
+    # Step 1: drop the runs that hardly learned.
+    learned = np.flatnonzero(accuracies[0, :, -1] >= 0.5 * accuracies[0, :, -1].max())
+    # Step 2: skip the first two epochs, which are erratic.
+    candidates = np.arange(2, losses.shape[2])
+    # Step 3: stop each run early.
+    stops = candidates[losses[2][learned][:, candidates].argmin(axis=1)]
+    # Step 4: keep the best of the stopped runs.
+    best = accuracies[1, learned, stops].argmax()
+    return learned[best], stops[best]
+
+
+# %%
+leaky_step = 4  # SOLUTION
+
+# %% [markdown]
+# How much does it matter? In a simulation we can know. `simulated_studies.training_runs(seed)` gives the
+# **simulated** `curves` of one study, and `truth`, of shape (runs, epochs): the accuracy that each checkpoint
+# would have on endless new images.
+#
+# Set `overstatement` to the amount by which your colleague's report exceeds the truth about their checkpoint, on
+# average over the seeds 0 to 199. Give it as an accuracy, so that one percentage point is 0.01.
+
+# %%
+### BEGIN SOLUTION
+excesses = []
+for study_seed in range(200):
+    study_curves, study_truth = simulated_studies.training_runs(study_seed)
+    picked = colleagues_checkpoint(study_curves)
+    excesses.append(study_curves["test_accuracy"][picked] - study_truth[picked])
+overstatement = np.mean(excesses)
+### END SOLUTION
+
+# %% [markdown]
+# Now design a rule of your own, `fair_checkpoint`. Any rule gets the points if
+# - the test accuracy of the checkpoint that it picks is a fair thing to report;
+# - it picks well: over many simulated studies, its checkpoints are on average within 0.06 of the best `truth`;
+# - it has no randomness, and works for other numbers of runs and epochs.
+
+
+# %%
+def fair_checkpoint(curves: dict[str, np.ndarray]) -> tuple[int, int]:
+    """The checkpoint whose test accuracy you would report.
+
+    curves: the six arrays, each (runs, epochs). Returns (run, epoch), whole numbers counted from 0.
+    """
+    ### BEGIN SOLUTION
+    guide = curves["validation_loss"]
+    return divmod(int(guide.argmin()), guide.shape[1])
+    ### END SOLUTION
+
+
+# %% [markdown]
+# Does the leak matter on the real recordings? The next cell trains 8 small networks on the 300 IT images, and
+# takes up to a minute. `it_curves(rows)` gives their `curves` as if only those `rows` of `test_set` had been
+# recorded. The other rows can then play the part of next month's recordings.
+
+
+# %% needs="train_epoch fair_checkpoint"
+def recorded_run(seed):
+    """For each epoch, the logits of the training, validation and test images."""
+    model, loader = make_network(32, seed), make_loader(few_images, seed)
+    optimizer, logits = torch.optim.Adam(model.parameters(), lr=3e-3), []
+    inputs = as_tensors(few_images + validation_set + test_set)[0]
+    for _ in range(30):
+        train_epoch(model, loader, optimizer)
+        logits.append(model(inputs).detach().cpu())
+    return torch.stack(logits)
+
+
+it_log_p = torch.stack([recorded_run(seed) for seed in progress(range(8), "Runs")]).log_softmax(-1).numpy()
+it_labels = (few_images + validation_set + test_set).labels
+it_outcomes = {
+    "loss": -it_log_p[:, :, np.arange(len(it_labels)), it_labels],
+    "accuracy": it_log_p.argmax(axis=-1) == it_labels,
+}
+
+
+def it_curves(rows):
+    ends = np.cumsum([len(few_images), len(validation_set)])
+    curves = {}
+    for kind, outcomes in it_outcomes.items():
+        on_training, on_validation, on_test = np.split(outcomes, ends, axis=-1)
+        for part, values in {"training": on_training, "validation": on_validation, "test": on_test[..., rows]}.items():
+            curves[f"{part}_{kind}"] = values.mean(axis=-1)
+    return curves
+
+
+# %% [markdown]
+# Draw one figure that would convince your colleague, from the real recordings. What to compare, and how, is up
+# to you. `figure, ax = panels()` gives you Matplotlib axes in the course's style.
+
+# %% written="leak_figure" points=2
+### BEGIN SOLUTION
+def excess_over_fresh_images(rule, n_test, seed):
+    reported, fresh = map(it_curves, np.split(np.random.default_rng(seed).permutation(len(test_set)), [n_test]))
+    picked = rule(reported)
+    return reported["test_accuracy"][picked] - fresh["test_accuracy"][picked]
+
+
+test_sizes = [len(test_set) // part for part in (16, 8, 4, 2)]
+leak_excess = {}
+figure, ax = panels(width=6)
+for label, rule in {"colleague's rule": colleagues_checkpoint, "my rule": fair_checkpoint}.items():
+    leak_excess[label] = np.array([[excess_over_fresh_images(rule, n, s) for s in range(300)] for n in test_sizes])
+    means, errors = leak_excess[label].mean(axis=1), leak_excess[label].std(axis=1) / np.sqrt(300)
+    ax.errorbar(test_sizes, means, errors, marker="o", capsize=3, label=label)
+ax.axhline(0, color="grey", linestyle="--")
+ax.set(xlabel="test images", ylabel="reported minus fresh accuracy", title="Mean ± s.e. over 300 test sets")
+_ = ax.legend()
+# Rubric:
+# - 1 point: sets both rules' reports against images that took no part in either choice.
+# - 1 point: shows more than one draw, or its spread, and has labelled axes and a key.
+### END SOLUTION
+
+# %% [markdown] written="leak_defence" points=2
+# Write to your colleague. Why is their number too high, although no weight was trained on a test image, and why
+# is yours fair? From your figure, how large is the error, and what would make it larger or smaller?
+# ### BEGIN SOLUTION
+# Step 4 keeps the run with the highest *test* accuracy. The runs are about equally good, so the winner is mostly
+# the one that was lucky on those images, and the luck does not come back. My rule reads only the validation
+# loss, so the test images are new to the whole procedure. On IT your report is too high by about 0.04 with 32
+# test images and by about 0.01 with 256, while mine stays near 0. Fewer test images or more runs to choose
+# from would make it worse.
+#
+# Rubric (the numbers depend on the student's design):
+# - 1 point: choosing is a kind of fitting, and the student's own rule keeps the test images out of it.
+# - 1 point: a size that their figure supports, and one thing on which it depends.
 # ### END SOLUTION
 
 # %% [markdown]

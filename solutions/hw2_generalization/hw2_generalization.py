@@ -21,6 +21,11 @@
 # seed a fresh draw. Any of its methods will do, because the checks look at the properties of your result and
 # not at particular draws.
 
+# %% [markdown]
+# **The open task** at the end takes about 35 minutes. To make room for it, you may skip the three experiments
+# that no question uses: the sliders in section 1, the variances of the principal components in section 3, and the
+# choice of their number in section 4.
+
 # %%
 from collections.abc import Callable
 
@@ -964,6 +969,114 @@ plots.shape_choices(data.cue_conflict_image().image, shape_biases, each_person)
 # Rubric:
 # - 1 point: held-out data from the same source share the shortcut; it takes a test out of distribution.
 # - 1 point: same architecture, other training images, other bias: the data are a cause.
+# ### END SOLUTION
+
+# %% [markdown]
+# ## 9. Open task: does IT know categories at all?
+#
+# A sceptic reads your results. "I grant that IT tells one object from another. But that is all your readout
+# needs: it learns by heart which objects you call animals. Nothing in IT need make two animals more alike than
+# an animal and a chair."
+#
+# Take the objection seriously first. Below is a **simulated** population of which it is true: each of 40 objects
+# has a random pattern of its own, and the four categories are arbitrary groups of ten. Set `fooled_accuracy` to
+# the accuracy with which `fit_readout` names the category there, under cross-validation with five random folds.
+# Any folds will do.
+
+# %%
+from cpsy_core.helpers import simulated_studies
+from cpsy_core.plots import panels
+
+rote_responses, rote_objects, rote_categories = simulated_studies.object_population(codes_category=False, seed=0)
+
+
+# %%
+### BEGIN SOLUTION
+def plain_score(seen, seen_labels, unseen, unseen_labels):
+    return fit_readout(seen, seen_labels).score(unseen, unseen_labels)
+
+
+random_folds = k_folds(len(rote_responses), 5, np.random.default_rng(0))
+fooled_accuracy = np.mean(cross_validate(plain_score, rote_responses, rote_categories, random_folds))
+### END SOLUTION
+
+# %% [markdown]
+# Chance is 0.25, so the usual test cannot answer the sceptic. **Design one that can.** `category_test` returns two
+# accuracies: the one that you observe, and a **control**, which is what you would expect of the first if the
+# sceptic were right. How you get each is up to you, and you may use any library and your earlier answers.
+#
+# It is tried on simulated populations like the one above, some with `codes_category=True`. Averaged over a few
+# of each kind, your accuracy must exceed your control by **more than 0.2** where there is a code for category,
+# and by **less than 0.15** where there is none. Every category has at least four objects, each in several views.
+# Keep one call to a few seconds.
+
+
+# %%
+def category_test(
+    responses: np.ndarray, objects: np.ndarray, categories: np.ndarray, rng: np.random.Generator
+) -> tuple[float, float]:
+    """Evidence that a population codes category, beyond telling objects apart.
+
+    responses: (images, sites). objects, categories: (images,), names in any order.
+    Returns (accuracy, control), two numbers from 0 to 1.
+    """
+    ### BEGIN SOLUTION
+    fold_of = np.zeros(len(objects), dtype=int)
+    for category in np.unique(categories):
+        members = rng.permutation(np.unique(objects[categories == category]))
+        for place, member in enumerate(members):
+            fold_of[objects == member] = place % 4
+    guesses = categories.copy()
+    for fold in range(4):
+        is_new = fold_of == fold
+        inputs = z_score(responses, np.flatnonzero(~is_new))
+        guesses[is_new] = fit_readout(inputs[~is_new], categories[~is_new]).predict(inputs[is_new])
+    commonest = np.unique(categories, return_counts=True)[1].max() / len(categories)
+    return np.mean(guesses == categories), commonest
+    ### END SOLUTION
+
+
+# %% [markdown]
+# Now answer the sceptic with one figure. Apply your test to the real recordings, `it.responses`, `it.objects` and
+# `it.categories`, and show whatever else a reader needs in order to trust it. `figure, ax = panels()` gives you
+# Matplotlib axes in the course's style.
+
+# %% written="category_figure" points=2
+### BEGIN SOLUTION
+tested = {
+    "simulated,\nobjects only": (rote_responses, rote_objects, rote_categories),
+    "simulated,\nwith categories": simulated_studies.object_population(True, 0),
+    "IT": (it.responses, it.objects, it.categories),
+}
+category_results = {
+    label: np.array([category_test(*population, np.random.default_rng(seed)) for seed in range(5)])
+    for label, population in tested.items()
+}
+figure, ax = panels(width=6)
+for column, (label, marker) in enumerate({"accuracy on new objects": "o", "control": "_"}.items()):
+    heights = np.concatenate([pairs[:, column] for pairs in category_results.values()])
+    ax.plot(np.add.outer(range(3), np.linspace(-0.15, 0.15, 5)).ravel(), heights, marker, label=label)
+ax.set_xticks(range(3), list(tested))
+ax.set(ylabel="accuracy", ylim=(0, 1.05), title="Five ways of dealing the objects into folds")
+_ = ax.legend(loc="upper left")
+# Rubric:
+# - 1 point: shows IT's accuracy beside its control, with labelled axes and a key.
+# - 1 point: lets a reader judge the gap, by repeats, an interval, or a population whose truth is known.
+### END SOLUTION
+
+# %% [markdown] written="category_defence" points=2
+# Defend your design: why would a population that only tells objects apart fail your test? Then say what your
+# result on IT shows, and name one explanation of it that your test leaves open.
+# ### BEGIN SOLUTION
+# I hold out whole objects, so knowing an object by heart is no help: without a shared code the readout can only
+# guess, as it does on the first simulated population. (Also sound: keep the random folds, and as the control deal
+# whole objects into made-up categories.) IT scores about 0.7 on new objects, against a control of 0.125, so objects
+# of a category do evoke similar responses. That is less than the 0.8 of random splits, so the sceptic had a point
+# too. The likeness could still be one of shape or brightness, with no concept of "animal" behind it.
+#
+# Rubric:
+# - 1 point: explains how the design removes, or equals out, what the views of one object share.
+# - 1 point: a conclusion that follows from the student's figure, and one rival that is really left open.
 # ### END SOLUTION
 
 # %% [markdown]

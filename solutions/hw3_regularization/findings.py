@@ -68,7 +68,7 @@ def readout(ns):
 
 
 def encoding(ns):
-    real = not ns["it"].simulated
+    real = not ns["pictured_it"].simulated
     for area, scores, best, lecture in (
         ("V4", ns["v4_scores"], 0.57, "not reported"),
         ("IT", ns["it_scores"], 0.50, "0.69 at one site"),

@@ -15,6 +15,10 @@
 #
 # **Time:** about four hours. Every function takes NumPy arrays and must leave them unchanged.
 
+# %% [markdown]
+# **The open task** at the end takes about 40 minutes. To make room for it, you may skip the two experiments that
+# no question needs: "The interpolation peak" in section 4, and "When dropout beats decay" in section 6.
+
 # %%
 from functools import partial
 
@@ -260,8 +264,8 @@ def r_squared(y: np.ndarray, predicted: np.ndarray) -> float | np.ndarray:
 # site is fitted five times, which takes up to half a minute.
 
 # %% needs="r_squared"
-it = data.pictured_recordings()
-features, it_features = networks.resnet18_features(v4.images), networks.resnet18_features(it.images)
+pictured_it = data.pictured_recordings()
+features, it_features = networks.resnet18_features(v4.images), networks.resnet18_features(pictured_it.images)
 lambdas = np.logspace(-2, 5, 15)
 
 
@@ -279,12 +283,12 @@ def survey(X, responses):
     return np.asarray(r_squared(responses, predicted.reshape(responses.shape)))
 
 
-varying = np.flatnonzero(np.ptp(it.responses, axis=0))  # a site that never varies has no R²
-v4_scores, it_scores = survey(features, v4.responses), survey(it_features, it.responses[:, varying])
+varying = np.flatnonzero(np.ptp(pictured_it.responses, axis=0))  # a site that never varies has no R²
+v4_scores, it_scores = survey(features, v4.responses), survey(it_features, pictured_it.responses[:, varying])
 site = v4_scores.argmax()
-plots.site_scores({v4.name: v4_scores, it.name: it_scores})
+plots.site_scores({v4.name: v4_scores, pictured_it.name: it_scores})
 print(f"{v4.name}: median R² {np.median(v4_scores):.2f}, best {v4_scores.max():.2f} at site {site}")
-print(f"{it.name}: median R² {np.median(it_scores):.2f}, best {it_scores.max():.2f}")
+print(f"{pictured_it.name}: median R² {np.median(it_scores):.2f}, best {it_scores.max():.2f}")
 
 # %% [markdown]
 # ### Choosing the penalty
@@ -877,4 +881,129 @@ plots.accuracies({"Shape": shape_results, "Colour": colour_results}, [list(shape
 # - 1 point: flips do not preserve most digits, and the bars show no clear gain (nor clear harm).
 # - 1 point: small moves do preserve them, and crops help most on the moved digits.
 # - 1 point: colour is a shortcut, and fading improves the test with random inks.
+# ### END SOLUTION
+
+# %% [markdown]
+# ## 8. Open task: beat the baseline
+#
+# Ridge regression on ResNet-18's units left most V4 sites far below their noise ceilings. **Build a better
+# encoding model.** Start from a hypothesis: what might a site respond to that those units do not convey? Each of
+# them is an average over the whole image.
+#
+# A model is a function that gets a `study`, learns from it, and predicts the responses to its new images.
+#
+# | Key | Shape | Holds |
+# |---|---|---|
+# | `"images"` | (n, side, side) | Grey values from 0 to 1. The side is 16 in the simulation and 112 for V4 |
+# | `"units"` | (n, units) | The network's responses to them, not negative |
+# | `"responses"` | (n, sites) | The sites' responses to them |
+# | `"new_images"`, `"new_units"` | (m, side, side), (m, units) | The same for the images to predict |
+#
+# Here is the baseline, on a **simulated** study that is quick to experiment with. Its sites follow some made-up
+# units, and also what is in one part of the image. Other seeds give other sites.
+
+# %%
+from cpsy_core.helpers import simulated_studies
+from cpsy_core.plots import panels
+
+
+# %%
+def ridge_predictions(known, responses, new):
+    """(m, sites), from features `known` (n, d) and `new` (m, d). Each site gets its own penalty."""
+    model = make_pipeline(StandardScaler(), RidgeCV(np.logspace(-2, 5, 15), alpha_per_target=True))
+    return model.fit(known, responses).predict(new)
+
+
+def baseline_model(study):
+    return ridge_predictions(study["units"], study["responses"], study["new_units"])
+
+
+def simulated_score(model, seed):
+    """The mean R² of the sites, on the new images."""
+    study, new_responses = simulated_studies.visual_sites(seed)
+    return np.mean(r_squared(new_responses, np.asarray(model(study))))
+
+
+print("The baseline, on three simulated studies:", *(f"{simulated_score(baseline_model, s):.2f}" for s in range(3)))
+
+# %% [markdown]
+# Write `better_model`, in any way and with any of the course's libraries. It is graded on a simulated study with a
+# seed that you do not know: a mean $R^2$ of **0.27** earns half the points, and **0.32** all of them. It must
+# take under a minute there, and work from `study` alone.
+
+
+# %%
+def better_model(study: dict[str, np.ndarray]) -> np.ndarray:
+    """The predicted responses to the study's new images: (m, sites)."""
+    ### BEGIN SOLUTION
+    def described(images, units):
+        width = max(4, images.shape[1] // 14)
+        patches = images.reshape(len(images), -1, width, images.shape[2] // width, width)
+        local = [statistic(patches, axis=(2, 4)).reshape(len(images), -1) for statistic in (np.mean, np.std)]
+        return np.hstack([np.sqrt(units), *local])
+
+    known, new = (described(study[f"{age}images"], study[f"{age}units"]) for age in ("", "new_"))
+    return ridge_predictions(known, study["responses"], new)
+    ### END SOLUTION
+
+
+# %%
+print("Your model, on the same three:", *(f"{simulated_score(better_model, s):.2f}" for s in range(3)))
+
+# %% [markdown]
+# Now the real V4 sites, where nothing was planted for you to find. `v4_r_squared(model)` gives each site's $R^2$
+# over the five folds of section 4, and takes up to half a minute.
+
+
+# %%
+def v4_r_squared(model):
+    grey, predicted = v4.images.mean(axis=-1) / 255, np.empty(v4.responses.shape)
+    for fold in range(5):
+        new = folds == fold
+        study = {"images": grey[~new], "units": features[~new], "responses": v4.responses[~new]}
+        predicted[new] = model(study | {"new_images": grey[new], "new_units": features[new]})
+    return np.asarray(r_squared(v4.responses, predicted))
+
+
+# %% [markdown]
+# Suppose that you try twenty models, and keep the one with the best median here. Which data would give a fair
+# score for it? Set `fair_data` to `"the same folds"`, `"the same images in new folds"` or `"new images"`.
+
+# %%
+fair_data = "new images"  # SOLUTION
+
+# %% [markdown]
+# Draw one figure that shows whether your model beats the baseline on V4. It need not: a clear "no" earns the same
+# points. `ceilings` holds the sites' noise ceilings, and `figure, ax = panels()` gives you Matplotlib axes in the
+# course's style.
+
+# %% written="model_figure" points=2
+### BEGIN SOLUTION
+before, after = v4_r_squared(baseline_model), v4_r_squared(better_model)
+figure, ax = panels(width=4.8, height=4.4)
+ax.axline((0, 0), slope=1, color="grey", linestyle="--", label="no gain")
+ax.plot(before, after, "o", markersize=4, label="one V4 site")
+ax.set(xlabel="held-out $R^2$, baseline", ylabel="held-out $R^2$, my model", aspect="equal")
+ax.set_title(f"Better at {np.sum(after > before)} of {len(after)} sites")
+ax.legend()
+print(f"Median R²: {np.median(before):.2f} and {np.median(after):.2f}")
+print(f"Median share of the ceiling: {np.median(before / ceilings):.0%} and {np.median(after / ceilings):.0%}")
+# Rubric:
+# - 1 point: both models on the same held-out V4 images, with labelled axes.
+# - 1 point: compares them site by site, or shows the spread of the differences; not two bare averages.
+### END SOLUTION
+
+# %% [markdown] written="model_defence" points=2
+# What was your hypothesis, and how does your model test it? Does V4 bear it out? Set your gain or loss against
+# the noise ceiling, and say how many models you tried on V4 and what that means for your number.
+# ### BEGIN SOLUTION
+# A V4 site has a receptive field, and units that are averaged over the image have lost where things are. So I added
+# the brightness and the contrast of each small patch, and took the units' square roots to tame their rare large
+# values. The median $R^2$ rises from 0.19 to 0.24, and most sites gain. Yet that is only about a third of the
+# ceiling, so most of what could be explained still is not. With two changes at once, I cannot credit position
+# alone. I tried five sets of features on these folds and kept the best, so the gain is somewhat flattered.
+#
+# Rubric:
+# - 1 point: a hypothesis about what the baseline lacks, which the model puts to the test.
+# - 1 point: a verdict that follows from the figure, set against the ceiling, with the number of tries owned up to.
 # ### END SOLUTION

@@ -16,6 +16,10 @@
 # **Time:** about 4 to 5 hours. Part 3 is the longest. You may use any NumPy or SciPy function, and your
 # own earlier answers. No function may change the arrays that it is given.
 
+# %% [markdown]
+# **The open task** at the end takes about 35 minutes. To win back some of that, you may skip the experiments that
+# no question uses: the gratings' picture and the Gabor's sliders, both in Part 1.
+
 # %%
 from collections.abc import Callable
 
@@ -26,6 +30,9 @@ from cpsy_core import data
 from cpsy_core.helpers import networks, units
 from cpsy_core.plots import Slider, explore, progress
 from cpsy_core.plots import units as plots
+
+# %% [markdown]
+# ## AlexNet's first layer
 
 # %% [markdown]
 # Here is the puzzle. Each square holds the 11 × 11 colour weights of one unit in AlexNet's first layer. The
@@ -769,6 +776,9 @@ plots.ablations(ablations)
 # ### END SOLUTION
 
 # %% [markdown]
+# ### Ten identical units
+
+# %% [markdown]
 # Last, a simulated population whose truth we know: ten **identical**, highly selective units, and 30 that are
 # pure noise. We remove more and more of the ten.
 
@@ -804,4 +814,123 @@ print(f"Index of each copy: {copy_index[0]:.2f}. Highest among the other units: 
 # - 1 point: redundancy: each is dispensable, but the group is needed.
 # - 1 point: the fixed readout's signal shrinks, and the refitted one reweights.
 # - 1 point: ablate the group, with a control of the same size.
+# ### END SOLUTION
+
+# %% [markdown]
+# ## Part 6. Open task: a harder control
+#
+# A sceptic is not impressed by your ablation. "Selective units differ from the rest in other ways too. Perhaps
+# they are simply the strong ones, and losing any units as strong would hurt as much."
+#
+# Take the objection seriously first. Below are 200 **simulated** units of which it is true: what the readout loses
+# without a unit depends on its `toy_strength` alone, but the strong units tend to be the selective ones.
+#
+# Set `false_alarm` to the drop without the 20 most selective units, minus the mean drop without 20 random ones.
+# Use at least 200 random draws, from any generator.
+
+# %%
+from cpsy_core.helpers import simulated_studies
+from cpsy_core.plots import panels
+
+toy_selectivity, toy_strength, toy_worth = simulated_studies.confounded_units(selectivity_matters=False, seed=0)
+toy_score = simulated_studies.score_from(toy_worth)
+
+# %%
+### BEGIN SOLUTION
+targeted, by_chance = ablation_with_control(toy_score, toy_selectivity, 20, 500, np.random.default_rng(0))
+false_alarm = targeted - np.mean(by_chance)
+### END SOLUTION
+
+# %% [markdown]
+# So the random control finds the selective units special where they are not. **Design a control that the sceptic
+# would accept.** `harder_control` gets one more number for each unit, `rival`: the property that the sceptic blames.
+# It returns the drop without the `k` most selective units, and a **control drop**: what losing `k` units would cost
+# if only `rival` mattered. How you estimate that is up to you, and it may err on the sceptic's side.
+#
+# It is tried on simulated units like these, some with `selectivity_matters=True`. Averaged over a few populations of
+# each kind, your control must reach **at least 85%** of the selective drop where the sceptic is right, and **at most
+# 80%** where selectivity matters too. You may assume that `k` is at most a quarter of the units.
+
+
+# %%
+def harder_control(
+    score: Callable[[np.ndarray], float],
+    selectivity: np.ndarray,
+    rival: np.ndarray,
+    k: int,
+    rng: np.random.Generator,
+) -> tuple[float, float]:
+    """What removing the k most selective units costs, and what `rival` alone would lead you to expect.
+
+    score: from a boolean mask (n_units,) of kept units to an accuracy. selectivity, rival: (n_units,).
+    Returns (selective_drop, control_drop), two numbers.
+    """
+    ### BEGIN SOLUTION
+    everyone = np.arange(len(rival))
+    targets, others = np.split(np.argsort(-selectivity), [k])
+    spare, twins = list(others), []
+    for target in rng.permutation(targets):
+        twins.append(spare.pop(np.abs(rival[spare] - rival[target]).argmin()))
+    whole, *lesioned = (score(~np.isin(everyone, gone)) for gone in ([], targets, twins))
+    return whole - lesioned[0], whole - lesioned[1]
+    ### END SOLUTION
+
+
+# %% [markdown]
+# Now the real IT sites, where **you choose the rival**. The next cell offers three, and you may compute another.
+# `it_readout.fixed` and `it_readout.refitted` are the two scores, `it_ranking` is the selectivity, and `n_removed`
+# is `k`.
+
+# %%
+it_readout = units.Readout(it_sample.responses, it.categories)
+it_training = it_sample.responses[it_readout.train]
+it_ranking = np.asarray(object_selectivity(it_training, it.objects[it_readout.train])[0])
+rivals = {
+    "mean response": it_training.mean(axis=0),
+    "spread of the responses": it_training.std(axis=0),
+    "size of the readout's weights": np.linalg.norm(it_readout.intact.coef_, axis=0),
+}
+for rival_name, rival_values in rivals.items():
+    print(f"Correlation of selectivity with the {rival_name}: {np.corrcoef(it_ranking, rival_values)[0, 1]:.2f}")
+
+# %% [markdown]
+# Answer the sceptic with one figure: your result on IT, and whatever a reader needs in order to judge whether your
+# control was fair. `figure, (left, right) = panels(2)` gives you Matplotlib axes in the course's style.
+
+# %% written="control_figure" points=2
+### BEGIN SOLUTION
+my_rival = rivals["size of the readout's weights"]
+control_drops = np.array(
+    [harder_control(it_readout.refitted, it_ranking, my_rival, n_removed, np.random.default_rng(s)) for s in range(10)]
+)
+figure, (left, right) = panels(2)
+is_target = it_ranking >= np.sort(it_ranking)[-n_removed]
+for label, rows, marker in [("other sites", ~is_target, "o"), ("most selective", is_target, "D")]:
+    left.plot(my_rival[rows], it_ranking[rows], marker, markersize=4, label=label)
+left.set(xlabel="size of the readout's weights", ylabel="selectivity index", title="Are there sites to match?")
+left.legend()
+compared = {"random": ablations["IT"]["refitted"][1], "matched": control_drops[:, 1], "selective": control_drops[:1, 0]}
+for place, drops in enumerate(compared.values()):
+    right.plot(place + 0.012 * (np.arange(len(drops)) - (len(drops) - 1) / 2), drops, "o", color="black", markersize=3)
+right.set_xticks(range(3), list(compared))
+_ = right.set(xlabel="sites removed", ylabel="drop in accuracy", xlim=(-0.5, 2.5), title="Refitted readout")
+# Rubric:
+# - 1 point: IT's selective drop beside the student's own control, with labelled axes.
+# - 1 point: shows how far the control can be trusted: how well it fits the rival, or how much it varies.
+### END SOLUTION
+
+# %% [markdown] written="control_defence" points=2
+# Which rival did you choose, and why does your control answer it? What do you conclude about IT, and where does
+# your control fall short on these sites?
+# ### BEGIN SOLUTION
+# I chose the size of the readout's weights, since the selective sites may just be those on which it leans. For each
+# of them I removed the other site with the nearest weights, so if weights were all that mattered, both groups would
+# cost the same. The matched sites cost about as much as random ones, and far less than the selective ones (0.14).
+# But the match is poor: most of the sites with the largest weights *are* the selective ones, so their stand-ins
+# have smaller weights. These recordings cannot fully separate the two, and large weights may be how selectivity
+# comes to matter, not a rival to it.
+#
+# Rubric (any rival and any design; the numbers depend on both):
+# - 1 point: a rival that could explain the drop, and why the design holds it equal or accounts for it.
+# - 1 point: a conclusion that follows from the student's figure, with one real limit of the control.
 # ### END SOLUTION
