@@ -38,7 +38,7 @@ def audited(name):
 @pytest.mark.audit
 @pytest.mark.parametrize(
     ("name", "exercise"),
-    [on_one_worker(name, exercise) for name, each in ASSIGNMENTS.items() for exercise in each.check_paths],
+    [on_one_worker(name, exercise) for name, each in ASSIGNMENTS.items() for exercise in each.exercises],
 )
 def test_exercise_passes_the_audit(name, exercise):
     assert audited(name)[exercise] == []
@@ -48,6 +48,14 @@ def test_exercise_passes_the_audit(name, exercise):
 @pytest.mark.parametrize("name", list(map(on_one_worker, ASSIGNMENTS)))
 def test_released_files_are_up_to_date(name):
     assert stale(ASSIGNMENTS[name]) == []
+
+
+@pytest.mark.parametrize("name", ASSIGNMENTS)
+def test_there_are_80_checked_points_and_20_written_beside_any_extra_credit(name):
+    assignment = ASSIGNMENTS[name]
+    counted = set(assignment.exercises) - set(assignment.settings.extra_credit)
+    assert sum(map(assignment.points, counted)) == 80
+    assert sum(each.points for each in assignment.master.questions.values() if not each.is_extra) == 20
 
 
 @pytest.mark.parametrize("starter", RELEASED_STARTERS.namelist())

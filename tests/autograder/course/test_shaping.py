@@ -114,3 +114,131 @@ def test_the_starter_states_the_deadline(cpsy):
     cpsy.own_course("due = 2026-10-18T23:59:00-04:00\n[late]\nper_day = 0.1\ncap = 0.5")
     due = "**Due** Sunday, 18 October 2026, at 23:59 (UTC-0400). Each late day that has begun costs 10%"
     assert due in text_of(cpsy) and "up to 50%." in text_of(cpsy)
+
+
+WAVES = """\
+# %% [markdown]
+# # Waves
+
+# %%
+import math
+import statistics as tools
+
+# %% [markdown]
+# ## Part 1. Sizes
+# On sizes.
+#
+# ### Small
+# ```python
+# ## No heading
+# ```
+
+# %%
+size, unit = 1, "mm"
+
+# %% [markdown]
+# ### Large
+
+# %%
+size = 1000
+
+# %% [markdown]
+# ## Part 2. Sums
+#
+# ### Mean
+# The prompt.
+
+# %%
+print(tools.mean([size, math.floor(0.5)]), unit)
+"""
+SOUNDS = """\
+# %% [markdown]
+# # Sounds
+
+# %%
+import math
+import string as tools
+
+# %% [markdown]
+# ## 7. Letters
+
+# %%
+unit = tools.ascii_lowercase[math.floor(0.5)]
+"""
+
+
+def composing(cpsy, *wanted, own=""):
+    """Each of `wanted` is `of`, `heading` and perhaps `until`."""
+    solutions = cpsy.own_course().parent
+    for name, text in {"waves": WAVES, "sounds": SOUNDS, "mix": f"# %% [markdown]\n# # Mix\n{own}"}.items():
+        (solutions / name).mkdir()
+        (solutions / name / f"{name}.py").write_text(text)
+    lines = [
+        ["[[section]]", *(f'{key} = "{value}"' for key, value in zip(("of", "heading", "until"), each))]
+        for each in wanted
+    ]
+    (solutions / "mix/assignment.toml").write_text("\n".join(line for each in lines for line in each))
+
+
+def cells_of_mix(cpsy, kind):
+    cells = Course(cpsy.course).assignment("mix").master.notebook.cells
+    return [cell.source for cell in cells if cell.cell_type == kind]
+
+
+def outline(cpsy):
+    return [text.partition("\n")[0] for text in cells_of_mix(cpsy, "markdown") if text.startswith("##")]
+
+
+def test_parts_are_numbered_afresh_and_subsections_can_be_taken_alone(cpsy):
+    own = "\n# %% [markdown]\n# ## Part 9. Mine\n# Text.\n#\n# ### Last\n\n# %% [markdown]\n# ## Sources\n"
+    wanted = [("waves", "Sums"), ("sounds", "Letters"), ("", "Mine", "Last"), ("waves", "Large")]
+    composing(cpsy, *wanted, own=own)
+    assert outline(cpsy) == [
+        *("## Part 1. Sums", "### Mean", "## Part 2. Letters", "## Part 3. Mine"),
+        *("### Large", "### Last", "## Sources"),
+    ]
+
+
+def test_a_subsection_that_comes_first_becomes_a_section_and_keeps_its_fenced_code(cpsy):
+    composing(cpsy, ("waves", "Small"))
+    assert cells_of_mix(cpsy, "markdown")[1:] == ["## Small\n```python\n## No heading\n```"]
+
+
+def test_what_is_pulled_in_comes_between_the_heading_and_the_prompt(cpsy):
+    composing(cpsy, ("waves", "Mean"))
+    text = text_of(cpsy, "mix")
+    places = [text.index(each) for each in ("## Mean", '"mm"', "size = 1000", "The prompt.", "print(tools")]
+    assert places == sorted(places)
+
+
+def test_values_are_those_of_the_sections_own_master_and_stay_so_on_going_back(cpsy, capsys):
+    composing(cpsy, ("waves", "Sizes"), ("sounds", "Letters"), ("waves", "Sums"))
+    code, names = cells_of_mix(cpsy, "code"), {}
+    exec("\n".join(code), names)
+    assert capsys.readouterr().out == "500 mm\n"  # though bringing `unit` back overwrites `size`
+    assert sum("import statistics" in source for source in code) == 1
+    exec(next(source for source in code if "ascii" in source), names)
+    assert names["unit"] == "a"
+
+
+@pytest.mark.parametrize(
+    ("wanted", "message"),
+    [
+        ([("waves", "Sizes"), ("waves", "Large")], '"Large" of waves overlaps an earlier section'),
+        ([("waves", "Large", "Small")], 'no section "Small" below "Large". It has: Sums; Mean.'),
+        ([("toy", "Standardising"), ("toy", "Centring")], "needs `centre`, and would give its answer away"),
+    ],
+)
+def test_sections_that_cannot_go_together_are_refused(cpsy, wanted, message):
+    composing(cpsy, *wanted)
+    assert message in cpsy("list", "mix", code=1)
+
+
+def test_only_an_answer_that_is_given_counts_as_declared(cpsy, tmp_path):
+    composing(cpsy, ("toy", "Standardising"))  # which gives `centre`
+    cpsy("release", "mix")
+    cpsy("bundle", "toy", "--out", tmp_path / "dist")
+    solutions = cpsy.course / "solutions"
+    (solutions / "mix/assignment.toml").write_text('[[section]]\nof = "waves"\nheading = "Small"')
+    said = cpsy("bundle", "toy", "--out", tmp_path / "dist", code=1)
+    assert "`centre`: mix/mix.ipynb holds a fragment of the reference" in said
