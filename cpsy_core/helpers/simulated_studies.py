@@ -67,12 +67,14 @@ def visual_sites(seed: int) -> tuple[Arrays, np.ndarray]:
 def confounded_units(selectivity_matters: bool, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The selectivity, the strength and the worth of 200 simulated units, each (200,).
 
-    Selective units tend to be strong. A unit's worth is the accuracy that is lost without it.
+    The most selective tend to be strong. A unit's worth is the accuracy that is lost without it.
     That follows from its strength alone, unless `selectivity_matters`.
     """
     rng = np.random.default_rng(seed)
     strength = rng.permutation(np.linspace(0.05, 1, 200))
-    rank = np.argsort(np.argsort(strength + rng.normal(0, 0.33, 200)))
+    # Only the most selective tenth are unusual, so that the runners-up make no control for strength.
+    top = rng.choice(200, 20, replace=False, p=strength**3 / np.sum(strength**3))
+    rank = np.argsort(np.argsort(rng.random(200) + np.isin(np.arange(200), top)))
     selectivity = 0.6 * ((rank + 1) / 200) ** 4
     worth = strength + 12 * selectivity_matters * selectivity
     return selectivity, strength, 0.75 * worth / worth.sum()

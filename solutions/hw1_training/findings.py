@@ -15,6 +15,7 @@ def findings(ns):
     yield from narrow_valley(ns)
     yield from readouts(ns)
     yield from sweep_and_stopping(ns)
+    yield from open_task(ns)
 
 
 def listed(values, spec=".2f"):
@@ -182,4 +183,16 @@ def sweep_and_stopping(ns):
         listed([run[0] for run in ns["stopped"].values()], "d"),
         None,
         why="Which of the two comes first depends on the seed.",
+    )
+
+
+def open_task(ns):
+    leaky, fair = (each.mean(axis=1) for each in ns["leak_excess"].values())
+    yield Finding(
+        f"Reported minus fresh accuracy with {ns['test_sizes'][0]} test images: run chosen by test, by validation",
+        "pattern",
+        "choosing on the test set flatters",
+        listed([leaky[0], fair[0]], "+.3f"),
+        bool(leaky[0] > 0.02 > abs(fair[0]) and leaky[0] > leaky[-1]),
+        "by test > 0.02 > |by validation|, and smaller with more test images",
     )

@@ -20,8 +20,8 @@
 # `x -= step` overwrites the caller's values, and `x = x - step` does not.
 
 # %% [markdown]
-# **The open task** at the end takes about 30 minutes more. Every other experiment here feeds a question, so do
-# that task last, or in place of whatever the table of points leaves out.
+# **The open task** at the end takes about 30 minutes. Do it last, and leave it out first if it is extra credit and
+# time is short: every other experiment here feeds a question.
 
 # %%
 import copy
@@ -1143,9 +1143,9 @@ _ = ax.legend()
 # ### BEGIN SOLUTION
 # Step 4 keeps the run with the highest *test* accuracy. The runs are about equally good, so the winner is mostly
 # the one that was lucky on those images, and the luck does not come back. My rule reads only the validation
-# loss, so the test images are new to the whole procedure. On IT your report is too high by about 0.04 with 32
-# test images and by about 0.01 with 256, while mine stays near 0. Fewer test images or more runs to choose
-# from would make it worse.
+# loss, so the test images are new to the whole procedure. On IT your report is too high by about 0.05 with 32
+# test images and by about 0.02 with 256, while mine stays within about 0.01 of 0. Fewer test images or more runs to
+# choose from would make it worse.
 #
 # Rubric (the numbers depend on the student's design):
 # - 1 point: choosing is a kind of fitting, and the student's own rule keeps the test images out of it.

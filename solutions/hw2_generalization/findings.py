@@ -18,6 +18,7 @@ def findings(ns):
         shuffles,
         intervals,
         few_shot,
+        open_task,
         shape,
     ):
         yield from section(ns)
@@ -204,3 +205,15 @@ def shape(ns):
         yield Finding(
             f"Shape choices: {name}", "exact", lecture, ours, ours == expected, "Equal to one decimal"
         )
+
+
+def open_task(ns):
+    rote, _, recorded = (each.mean(axis=0) for each in ns["category_results"].values())
+    yield Finding(
+        "Category of new objects from IT, and chance",
+        "pattern",
+        "not reported",
+        f"{recorded[0]:.2f} and {recorded[1]:.3f}",
+        bool(recorded[0] > recorded[1] + 0.2 and rote[0] < rote[1] + 0.15),
+        "over 0.2 above chance; a simulated code for objects alone is under 0.15 above it",
+    )

@@ -22,9 +22,9 @@
 # not at particular draws.
 
 # %% [markdown]
-# **The open task** at the end takes about 35 minutes. To make room for it, you may skip the three experiments
+# **The open task** at the end takes about 35 minutes. To make room for it, you may pass over the three experiments
 # that no question uses: the sliders in section 1, the variances of the principal components in section 3, and the
-# choice of their number in section 4.
+# choice of their number in section 4. Still run their cells, since later ones need their variables.
 
 # %%
 from collections.abc import Callable

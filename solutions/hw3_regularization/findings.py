@@ -18,6 +18,7 @@ def findings(ns):
     yield from limits(ns)
     yield from moons(ns)
     yield from augmentation(ns)
+    yield from open_task(ns)
 
 
 def polynomial(ns):
@@ -205,3 +206,16 @@ def augmentation(ns):
             bool(helped > without + 0.1),
             "a gain of over 0.1",
         )
+
+
+def open_task(ns):
+    before, after = ns["before"], ns["after"]
+    yield Finding(
+        "Median R² in V4: ResNet-18's units, and their roots with local brightness and contrast",
+        "pattern",
+        "not reported",
+        f"{np.median(before):.2f} and {np.median(after):.2f}; better at {np.sum(after > before)} of {len(after)}",
+        bool(np.mean(after > before) > 0.5),
+        "better at most sites",
+        "The features were the best of five sets on these folds, which flatters them.",
+    )

@@ -10,6 +10,7 @@ def findings(ns):
     yield from shapes(ns)
     yield from selectivity(ns)
     yield from ablation(ns)
+    yield from open_task(ns)
 
 
 def tuning(ns):
@@ -131,4 +132,17 @@ def ablation(ns):
         f"{refitted[9]:.2f}, {fixed[9]:.2f} and {refitted[10]:.2f}",
         bool(refitted[9] < 0.03 and fixed[9] > 0.05 and refitted[10] > 0.3),
         "< 0.03, > 0.05 and > 0.3",
+    )
+
+
+def open_task(ns):
+    selective, matched = ns["it_drops"]
+    yield Finding(
+        "IT, refitted: drop without the 25 most selective sites, and without 25 matched on their weights",
+        "pattern",
+        "no numbers",
+        f"{selective:.2f} and {matched:.2f}",
+        bool(selective > matched + 0.02),
+        "selective > matched + 0.02",
+        "The match is poor, since the largest weights are mostly the selective sites' own.",
     )

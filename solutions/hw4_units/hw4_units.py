@@ -823,7 +823,7 @@ print(f"Index of each copy: {copy_index[0]:.2f}. Highest among the other units: 
 # they are simply the strong ones, and losing any units as strong would hurt as much."
 #
 # Take the objection seriously first. Below are 200 **simulated** units of which it is true: what the readout loses
-# without a unit depends on its `toy_strength` alone, but the strong units tend to be the selective ones.
+# without a unit depends on its `toy_strength` alone, but the most selective units tend to be strong.
 #
 # Set `false_alarm` to the drop without the 20 most selective units, minus the mean drop without 20 random ones.
 # Use at least 200 random draws, from any generator.
@@ -900,18 +900,16 @@ for rival_name, rival_values in rivals.items():
 # %% written="control_figure" points=2
 ### BEGIN SOLUTION
 my_rival = rivals["size of the readout's weights"]
-control_drops = np.array(
-    [harder_control(it_readout.refitted, it_ranking, my_rival, n_removed, np.random.default_rng(s)) for s in range(10)]
-)
+it_drops = harder_control(it_readout.refitted, it_ranking, my_rival, n_removed, np.random.default_rng(0))
 figure, (left, right) = panels(2)
 is_target = it_ranking >= np.sort(it_ranking)[-n_removed]
 for label, rows, marker in [("other sites", ~is_target, "o"), ("most selective", is_target, "D")]:
     left.plot(my_rival[rows], it_ranking[rows], marker, markersize=4, label=label)
 left.set(xlabel="size of the readout's weights", ylabel="selectivity index", title="Are there sites to match?")
 left.legend()
-compared = {"random": ablations["IT"]["refitted"][1], "matched": control_drops[:, 1], "selective": control_drops[:1, 0]}
+compared = {"random": ablations["IT"]["refitted"][1], "matched": [it_drops[1]], "selective": [it_drops[0]]}
 for place, drops in enumerate(compared.values()):
-    right.plot(place + 0.012 * (np.arange(len(drops)) - (len(drops) - 1) / 2), drops, "o", color="black", markersize=3)
+    right.plot(place + 0.012 * (np.arange(len(drops)) - (len(drops) - 1) / 2), drops, "o", color="black", markersize=4)
 right.set_xticks(range(3), list(compared))
 _ = right.set(xlabel="sites removed", ylabel="drop in accuracy", xlim=(-0.5, 2.5), title="Refitted readout")
 # Rubric:
@@ -925,7 +923,7 @@ _ = right.set(xlabel="sites removed", ylabel="drop in accuracy", xlim=(-0.5, 2.5
 # ### BEGIN SOLUTION
 # I chose the size of the readout's weights, since the selective sites may just be those on which it leans. For each
 # of them I removed the other site with the nearest weights, so if weights were all that mattered, both groups would
-# cost the same. The matched sites cost about as much as random ones, and far less than the selective ones (0.14).
+# cost the same. The matched sites cost 0.05, about as much as random ones, and the selective ones 0.14.
 # But the match is poor: most of the sites with the largest weights *are* the selective ones, so their stand-ins
 # have smaller weights. These recordings cannot fully separate the two, and large weights may be how selectivity
 # comes to matter, not a rival to it.

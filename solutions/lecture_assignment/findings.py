@@ -59,7 +59,7 @@ def units(ns):
         why="The lecture fits torchvision's 64 filters, as students do.",
     )
     selective, random = ns["ablations"]["IT"]["refitted"]
-    matched = ns["control_drops"][:, 1].mean()
+    matched = ns["it_drops"][1]
     yield Finding(
         "IT, refitted: drop without the 25 most selective sites, 25 matched on their weights, and 25 random",
         "pattern",

@@ -57,10 +57,10 @@ draw_readouts(by_decay, n_classes, f"Category from {recordings.name}")
 # more images both narrow the gap between the two bars. Use your numbers to say how they differ in doing so.
 # ### BEGIN SOLUTION
 # The one without a penalty gets all 300 training images right, yet only about 0.7 of the test images: with some
-# 800 weights it can fit those images' noise, which does not recur. A light penalty lowers training accuracy a
-# little and helps on the test images. A heavy one narrows the gap by pulling *both* bars down, since the readout
-# can no longer fit the signal either. More images narrow it by raising test accuracy, to about 0.84. So a small gap
-# is not the goal; a high test accuracy is.
+# 800 weights it can fit those images' noise, which does not recur. A light penalty hardly lowers training accuracy,
+# and helps a little on the test images (0.74). A heavy one narrows the gap by pulling *both* bars down, since
+# the readout can no longer fit the signal either. More images narrow it by raising test accuracy, to about 0.84.
+# So a small gap is not the goal; a high test accuracy is.
 #
 # Rubric (the numbers vary a little with the student's shuffle):
 # - 1 point: the unpenalised readout, whose training accuracy includes fitted noise; the test accuracy is what counts.

@@ -79,7 +79,7 @@ def test_the_baseline_reaches_no_level_and_the_plainest_remedy_reaches_both(seed
 
 def test_selective_units_are_strong_and_only_that_makes_them_matter():
     selectivity, strength, worth = simulated_studies.confounded_units(False, 0)
-    assert np.corrcoef(selectivity, strength)[0, 1] > 0.4
+    assert strength[np.argsort(selectivity)[-20:]].mean() > 1.3 * strength.mean()
     assert np.corrcoef(worth, strength)[0, 1] == pytest.approx(1)
     with pytest.raises(ValueError, match="boolean mask"):
         simulated_studies.score_from(worth)(np.arange(200))

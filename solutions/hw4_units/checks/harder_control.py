@@ -85,7 +85,7 @@ exercise = Exercise(
     mistakes=[
         Mistake(
             "the rival is not accounted for",
-            "Your control stands for units that are lower in `rival` than the selective ones are.",
+            "Does your control stand for `k` distinct units, as high in `rival` as the selective ones?",
             {"targets, twins))": "targets, rng.permutation(everyone)[:k]))"},
             share=0,
         ),
