@@ -14,7 +14,7 @@ import pytest
 
 from autograder.course.keys import answer_key
 from autograder.course.model import Course
-from autograder.course.test_code import split
+from autograder.course.splitting import split
 from autograder.intake.choose import read_work
 from autograder.intake.written_answers import written_answers
 from tests.autograder.importing.masters import nbgrader_master, otter_master, saved
@@ -70,11 +70,9 @@ def filled(starter, blanks, texts, path):
     for cell in notebook.cells:
         if blank := next((each for each in blanks if each in cell.source), ""):
             cell.source = cell.source.replace(blank, next(texts))
-    return (
-        saved(notebook.cells, path)
-        if "otter" not in notebook.metadata
-        else (nbformat.write(notebook, path), path)[1]
-    )
+    path.parent.mkdir(parents=True, exist_ok=True)
+    nbformat.write(notebook, path)
+    return path
 
 
 def test_an_nbgrader_class_gets_nbgraders_scores(cpsy, tmp_path):
@@ -116,10 +114,12 @@ def test_an_otter_class_gets_otters_scores(cpsy, tmp_path):
     master, theirs = otter_master(tmp_path / "theirs"), {}
     run("otter", "assign", master, "dist", "--no-pdfs", cwd=master.parent)
     blanks = ["ends = [..., ...]", "ends = ...", "    ...", "_Type your answer here, replacing this text._"]
-    (tmp_path / "in").mkdir()
     for student, texts in OTTER_CLASS.items():
         path = filled(
-            master.parent / "dist/student/heights.ipynb", blanks, texts, tmp_path / f"in/{student}.ipynb"
+            master.parent / "dist/student/heights.ipynb",
+            blanks,
+            texts,
+            tmp_path / f"in/{student}/heights.ipynb",
         )
         run("otter", "run", "-a", next(master.parent.glob("dist/autograder/*.zip")), path, cwd=tmp_path)
         tests = json.loads((tmp_path / "results.json").read_text())["tests"]
@@ -128,7 +128,7 @@ def test_an_otter_class_gets_otters_scores(cpsy, tmp_path):
     imported(cpsy, master, tmp_path)
     assert scores(cpsy, tmp_path / "in") == theirs
     assert [sum(each.values()) for each in theirs.values()] == [9, 3.5]
-    assert [answers(cpsy, tmp_path / f"in/{each}.ipynb") for each in OTTER_CLASS] == [
+    assert [answers(cpsy, tmp_path / f"in/{each}") for each in OTTER_CLASS] == [
         ["Few values, small range."],
         [""],
     ]
@@ -155,7 +155,7 @@ def test_a_hang_or_a_cheat_costs_only_its_own_question(cpsy, tmp_path):
     imported(cpsy, master, tmp_path)
     cells = nbformat.read(master, 4).cells
     anything = "class Anything:\n    def __eq__(self, other):\n        return True\n\nresult = Anything()"
-    for name, (index, source) in {"hangs": (7, "while True:\n    pass"), "cheats": (5, anything)}.items():
+    for name, (index, source) in {"hangs": (8, "while True:\n    pass"), "cheats": (6, anything)}.items():
         changed = [nbformat.v4.new_code_cell(source) if n == index else cell for n, cell in enumerate(cells)]
         saved(changed, tmp_path / f"in/{name}.ipynb")
     found = scores(cpsy, tmp_path / "in", "--timeout", 1)
@@ -169,6 +169,17 @@ def test_a_test_that_the_master_fails_is_left_out_and_kept(cpsy, tmp_path):
     said = imported(cpsy, master, tmp_path)
     assert "LEFT OUT: the master's own answer fails" in said and "3 of 5 questions" in said
     assert "== 56" in (cpsy.course / "solutions/lab/checks/_sum_value.py").read_text()
+
+
+def test_an_autotest_compares_with_the_masters_value(cpsy, tmp_path):
+    master = nbgrader_master(tmp_path / "theirs")
+    master.write_text(
+        master.read_text().replace("assert result == 55", "### HASHED AUTOTEST type(result); result / 7")
+    )
+    imported(cpsy, master, tmp_path)
+    (tmp_path / "wrong.ipynb").write_text(master.read_text().replace("count_to(10)", "count_to(9)"))
+    found = scores(cpsy, master, tmp_path / "wrong.ipynb")
+    assert [found[each]["sum_value"] for each in ("counting", "wrong")] == [1.5, 0]
 
 
 @pytest.mark.parametrize(
