@@ -15,7 +15,7 @@ from autograder.course import variants
 from autograder.course.handout import starter_text
 from autograder.findings.solved_run import run_solved
 from autograder.gradescope import rehearsal
-from autograder.release.starter import solved, to_bytes
+from autograder.release.starter import cell_of, solved, to_bytes
 from autograder.release.student import stale
 from autograder.workflows.bundle import verify, write_bundles
 from cpsy_check.reading.cells import read_notebook
@@ -74,16 +74,17 @@ def test_the_bundle_grades_the_reference_the_starter_and_mistakes(name, tmp_path
     assert len(list(verify(assignment, bundle))) == 2
 
     notebook = solved(assignment)
-    mistakes = {e: assignment.checks(e).exercise.mistakes[0] for e in assignment.exercises}
-    for cell in notebook.cells:
-        if (exercise := cell.metadata.get("nbgrader", {}).get("grade_id")) in mistakes:
-            cell.source = variants.mistake_source(assignment, exercise, mistakes[exercise])
+    mistakes = {e: each for e in assignment.exercises for each in assignment.checks(e).exercise.mistakes[:1]}
+    for exercise, mistake in mistakes.items():
+        cell_of(assignment, notebook, exercise).source = variants.mistake_source(
+            assignment, exercise, mistake
+        )
     rehearsal.unpack(bundle, tmp_path)
     rehearsal.submit(tmp_path, {"mistakes.ipynb": to_bytes(notebook)})
     results = rehearsal.run(tmp_path)
     for exercise, mistake in mistakes.items():
         tests = [test for test in results["tests"] if exercise in test["tags"]]
-        assert sum(test["score"] for test in tests) < sum(test["max_score"] for test in tests)
+        assert sum(test["score"] for test in tests) < assignment.points(exercise)
         assert mistake.hint in tests[-1]["output"], json.dumps(tests, indent=1)
 
 
