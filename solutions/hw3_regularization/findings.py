@@ -18,6 +18,7 @@ def findings(ns):
     yield from limits(ns)
     yield from moons(ns)
     yield from augmentation(ns)
+    yield from open_task(ns)
 
 
 def polynomial(ns):
@@ -68,7 +69,7 @@ def readout(ns):
 
 
 def encoding(ns):
-    real = not ns["it"].simulated
+    real = not ns["pictured_it"].simulated
     for area, scores, best, lecture in (
         ("V4", ns["v4_scores"], 0.57, "not reported"),
         ("IT", ns["it_scores"], 0.50, "0.69 at one site"),
@@ -205,3 +206,16 @@ def augmentation(ns):
             bool(helped > without + 0.1),
             "a gain of over 0.1",
         )
+
+
+def open_task(ns):
+    before, after = ns["before"], ns["after"]
+    yield Finding(
+        "Median R² in V4: ResNet-18's units, and their roots with local brightness and contrast",
+        "pattern",
+        "not reported",
+        f"{np.median(before):.2f} and {np.median(after):.2f}; better at {np.sum(after > before)} of {len(after)}",
+        bool(np.mean(after > before) > 0.5),
+        "better at most sites",
+        "The features were the best of five sets on these folds, which flatters them.",
+    )

@@ -15,7 +15,7 @@ from autograder.course import variants
 from autograder.course.handout import starter_text
 from autograder.findings.solved_run import run_solved
 from autograder.gradescope import rehearsal
-from autograder.release.starter import solved, to_bytes
+from autograder.release.starter import cell_of, solved, to_bytes
 from autograder.release.student import stale
 from autograder.workflows.bundle import verify, write_bundles
 from cpsy_check.reading.cells import read_notebook
@@ -38,7 +38,7 @@ def audited(name):
 @pytest.mark.audit
 @pytest.mark.parametrize(
     ("name", "exercise"),
-    [on_one_worker(name, exercise) for name, each in ASSIGNMENTS.items() for exercise in each.check_paths],
+    [on_one_worker(name, exercise) for name, each in ASSIGNMENTS.items() for exercise in each.exercises],
 )
 def test_exercise_passes_the_audit(name, exercise):
     assert audited(name)[exercise] == []
@@ -48,6 +48,14 @@ def test_exercise_passes_the_audit(name, exercise):
 @pytest.mark.parametrize("name", list(map(on_one_worker, ASSIGNMENTS)))
 def test_released_files_are_up_to_date(name):
     assert stale(ASSIGNMENTS[name]) == []
+
+
+@pytest.mark.parametrize("name", ASSIGNMENTS)
+def test_there_are_80_checked_points_and_20_written_beside_any_extra_credit(name):
+    assignment = ASSIGNMENTS[name]
+    counted = set(assignment.exercises) - set(assignment.settings.extra_credit)
+    assert sum(map(assignment.points, counted)) == 80
+    assert sum(each.points for each in assignment.master.questions.values() if not each.is_extra) == 20
 
 
 @pytest.mark.parametrize("starter", RELEASED_STARTERS.namelist())
@@ -66,16 +74,17 @@ def test_the_bundle_grades_the_reference_the_starter_and_mistakes(name, tmp_path
     assert len(list(verify(assignment, bundle))) == 2
 
     notebook = solved(assignment)
-    mistakes = {e: assignment.checks(e).exercise.mistakes[0] for e in assignment.exercises}
-    for cell in notebook.cells:
-        if (exercise := cell.metadata.get("nbgrader", {}).get("grade_id")) in mistakes:
-            cell.source = variants.mistake_source(assignment, exercise, mistakes[exercise])
+    mistakes = {e: each for e in assignment.exercises for each in assignment.checks(e).exercise.mistakes[:1]}
+    for exercise, mistake in mistakes.items():
+        cell_of(assignment, notebook, exercise).source = variants.mistake_source(
+            assignment, exercise, mistake
+        )
     rehearsal.unpack(bundle, tmp_path)
     rehearsal.submit(tmp_path, {"mistakes.ipynb": to_bytes(notebook)})
     results = rehearsal.run(tmp_path)
     for exercise, mistake in mistakes.items():
         tests = [test for test in results["tests"] if exercise in test["tags"]]
-        assert sum(test["score"] for test in tests) < sum(test["max_score"] for test in tests)
+        assert sum(test["score"] for test in tests) < assignment.points(exercise)
         assert mistake.hint in tests[-1]["output"], json.dumps(tests, indent=1)
 
 
