@@ -166,7 +166,8 @@ def _stubs(cells: Sequence[Any], exercises: Collection[str]) -> dict[str, int]:
             if not (names or "written" in cell.metadata or _has(cell, PRACTICE)):
                 unclaimed.append(cell)
     for cell in unclaimed:
-        name = next((min(each.binds) for each in statements_in(cell) if each.binds), "<name>")
+        blanked = (each for each in statements_in(cell) if blanks.has_solution(each.source))
+        name = next((min(each.binds) for each in [*blanked, *statements_in(cell)] if each.binds), "<name>")
         raise StaffError(
             f"{cell.metadata['where']}: this cell has a solution, but no file checks/{name}.py. "
             f"If nothing is to grade it, give it the tag `{PRACTICE}`."
