@@ -7,11 +7,11 @@
 #
 # | Question | Parts | You write | Time |
 # |---|---|---|---|
-# | **Can a readout learn from IT what kind of object is in view?** | 1 and 2 | Minibatches and Adam | 1 hour |
-# | **Can a network's units predict a neuron, on new images?** | 3 and 4 | Cross-validated ridge | 1.5 hours |
+# | **Can a readout learn from IT what kind of object is in view?** | 1 and 2 | Adam | 1 hour |
+# | **Can a network's units predict a neuron, on new images?** | 3 and 4 | Cross-validated ridge | 1 hour |
 # | **What does a unit respond to, and does it matter?** | 5 to 9 | Four measures of a unit | 2.5 hours |
 #
-# In Part 10 you design a control of your own and defend it, which takes about half an hour.
+# In Part 10 you design a control of your own and defend it, which takes about an hour.
 #
 # **Time:** five to six hours. The three questions can be done in separate sittings. After a break, run the
 # notebook from the top.
@@ -73,4 +73,4 @@ draw_readouts(by_decay, n_classes, f"Category from {recordings.name}")
 #
 # The experiments follow T. Serre's lecture *Training at scale, generalization & characterizing units* (CPSY 1291,
 # Brown University). The default recordings are from Majaj, Hong, Solomon and DiCarlo (2015) for IT, Cowley et al.
-# (2023) for V4, and Ringach (2002) for V1. Each cell that loads data prints its source.
+# (2023) for V4, and Ringach (2002) for V1.
