@@ -7,7 +7,7 @@ from nbformat import NotebookNode, from_dict
 from nbformat.v4 import new_code_cell
 
 from autograder.course.blanks import BEGIN, CODE_STUB, END, STARTER
-from autograder.course.handout import handout
+from autograder.course.handout import HandoutCell, handout
 from autograder.course.keys import answer_key
 from autograder.course.model import Assignment
 from autograder.exports.in_kernel import MODULE
@@ -52,29 +52,40 @@ def write_nbgrader_course(assignment: Assignment, course: Path) -> Path:
 
 
 def _source(assignment: Assignment, key: AnswerKey) -> NotebookNode:
-    notebook, cells, waiting = starter(assignment), [], list(key.checks)
-    solutions = {
-        GRADE_IDS[cell.role].format(cell.name): cell for cell in handout(assignment) if cell.role != "given"
-    }
+    notebook, cells, full = starter(assignment), [], handout(assignment)
+    solutions = {GRADE_IDS[cell.role].format(cell.name): cell for cell in full if cell.role != "given"}
+    places = _places_of_tests(full, key)
     for cell in notebook.cells:
         cells.append(cell)
-        if not (full := solutions.get(cell.metadata.get("nbgrader", {}).get("grade_id"))):
-            continue
-        if (
-            BEGIN in full.source
-            and STARTER not in full.source
-            and "# SOLUTION" not in full.source.replace(BEGIN, "")
-        ):
-            cell.source = full.source
-        elif full.role != "check":  # nbgrader has one kind of blank
-            cell.source = f"{BEGIN}\n{full.solved}\n{END}"
-        # nbgrader can put a missing test back only straight after a cell with an id.
-        is_function = full.role == "exercise" and key.checks[full.name].calling.asked == Asked.FUNCTION
-        if full.name in waiting and (is_function or full.role == "check"):
-            waiting.remove(full.name)
-            cells.append(_test_cell(key, full.name))
+        if solution := solutions.get(cell.metadata.get("nbgrader", {}).get("grade_id")):
+            cell.source = _with_nbgraders_blank(solution)
+            cells += [_test_cell(key, name) for name, above in places.items() if above is solution]
     notebook.cells = cells
     return notebook
+
+
+def _with_nbgraders_blank(cell: HandoutCell) -> str:
+    """nbgrader has one kind of blank, so a cell with another kind becomes a blank as a whole."""
+    rest = cell.source.replace(BEGIN, "")
+    if cell.role == "check" or (BEGIN in cell.source and STARTER not in rest and "# SOLUTION" not in rest):
+        return cell.source
+    return f"{BEGIN}\n{cell.solved}\n{END}"
+
+
+def _places_of_tests(cells: list[HandoutCell], key: AnswerKey) -> dict[str, HandoutCell]:
+    """The cell that each test follows. nbgrader can put a missing test back only after a cell that students fill in."""
+    places: dict[str, HandoutCell] = {}
+    last_answer = None
+    for cell in cells:
+        if cell.role == "check" and cell.name in key.checks:
+            places.setdefault(cell.name, last_answer or cell)
+        elif cell.role in ("exercise", "answer"):
+            last_answer = cell
+            if cell.role == "exercise" and key.checks[cell.name].calling.asked == Asked.FUNCTION:
+                places[cell.name] = cell
+        elif cell.role == "given" and cell.kind == "code":
+            last_answer = None  # it may change the value that is graded
+    return places
 
 
 def _test_cell(key: AnswerKey, name: str) -> NotebookNode:

@@ -15,7 +15,8 @@ from autograder.course.model import Course
 from autograder.exports.for_nbgrader import write_nbgrader_course
 from autograder.exports.for_otter import write_otter_zip
 from autograder.gradebook.book import Book
-from autograder.release.starter import starter
+from autograder.release.starter import solved, starter, to_bytes
+from tests.autograder.course.test_kinds import EXAMPLE
 from tests.toy import TOY, cpsy, notebook, saved, write_files
 
 pytestmark = pytest.mark.notebook
@@ -99,6 +100,22 @@ def test_nbgrader_autograde_gives_our_scores_from_either_starter(out, ours, cour
     assert scores == ours == SCORES
     assert to_mark["reference"] and not to_mark["starter"]
     assert "Each column has a mean of its own." in (course / "autograded/mistakes/toy/toy.ipynb").read_text()
+
+
+def test_nbgrader_grades_values_in_a_notebook_begun_from_the_ordinary_starter(tmp_path):
+    assignment = Course(EXAMPLE).assignment("reaction_times")
+    name = assignment.name
+    write_nbgrader_course(assignment, tmp_path)
+    run("nbgrader", "generate_assignment", name, cwd=tmp_path)
+    write_files(tmp_path, {f"submitted/right/{name}/{name}.ipynb": to_bytes(solved(assignment))})
+
+    run("nbgrader", "autograde", name, cwd=tmp_path)
+
+    with Gradebook(f"sqlite:///{tmp_path / 'gradebook.db'}") as book:
+        scores = {
+            each: book.find_grade(f"test-{each}", name, name, "right").score for each in assignment.exercises
+        }
+    assert scores == {each: assignment.points(each) for each in assignment.exercises}
 
 
 def test_nbgrader_releases_the_starter_and_nothing_secret(course, toy_key):
