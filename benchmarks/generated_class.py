@@ -89,7 +89,12 @@ class Generator:
             if cell.is_code and cell not in answer_cells:
                 kept = [s for s in program.statements if s.cell == cell and s in needed]
                 saved["source"] = "\n".join(ast.unparse(s.node) for s in kept)
-        lean["cells"] = [saved for saved in lean["cells"] if saved["source"]]
+        # nbgrader stops at a notebook that lacks a cell which a person marks.
+        lean["cells"] = [
+            saved
+            for saved in lean["cells"]
+            if saved["source"] or saved["metadata"].get("nbgrader", {}).get("grade")
+        ]
         return lean
 
     def write_class(self, folder: Path, size: int) -> None:

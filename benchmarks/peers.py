@@ -35,7 +35,7 @@ def with_nbgrader(course: Path, assignment: str) -> Scores:
 
     os.chdir(course)
     app = AutogradeApp()
-    app.initialize([assignment, "--quiet", "--force"])
+    app.initialize([assignment, "--log-level=ERROR", "--force"])
     app.start()
     with Gradebook("sqlite:///gradebook.db") as book:
         return {
