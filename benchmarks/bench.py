@@ -93,9 +93,11 @@ class Bench:
 
     def peer(self, peer: str, prefix: str = "test-") -> Run:
         """`prefix` is what nbgrader's test cells have before an exercise's name."""
-        usage = self._measure(
-            peer, [sys.executable, "-m", "benchmarks.peers", peer, self.name, self.folder], SELDOM
-        )
+        command = [sys.executable, "-m", "benchmarks.peers", peer, self.name, self.folder]
+        try:
+            usage = self._measure(peer, command, SELDOM)
+        except SystemExit:  # two kernels that start at once sometimes pick the same port
+            usage = self._measure(f"{peer} again, since it failed", command, SELDOM)
         run = self._timed_inside(self.folder / f"{peer}.json", usage)
         scores = {
             who: {name.removeprefix(prefix): score for name, score in row.items()}
