@@ -124,7 +124,9 @@ def serve(root: Path, assignment: str, port: int, browser: bool) -> None:
             log_level="ERROR",
         )
         server.initialize([], find_extensions=False)
-        terminal.say(
+        # Jupyter opens the port in its loop's first callback. An address given sooner may be refused.
+        server.io_loop.add_callback(
+            terminal.say,
             f"Formgrader is at http://127.0.0.1:{server.port}{page}?token={server.identity_provider.token}",
             "A box is saved when you leave it. Press Ctrl-C here when you are done.",
         )
