@@ -135,9 +135,9 @@ class Result:
         causes = defaultdict(list)
         for each in unsettled:
             is_skipped = each.is_extra and each.status == Status.MISSING
-            if each.not_loaded and each.points and not (each.score or each.fault or is_skipped):
+            if each.not_loaded and each.points and not (each.is_right or each.fault or is_skipped):
                 causes[each.not_loaded].append(f"`{each.name}`")
-        found += [f"No points for {', '.join(names)}: the code {cause}." for cause, names in causes.items()]
+        found += [f"Points lost on {', '.join(names)}: the code {cause}." for cause, names in causes.items()]
         if unsettled and all(each.is_untouched for each in self.exercises if not each.is_extra):
             found.append("This is the untouched starter: no exercise has been started. Is it the wrong file?")
         return [*self.flags, *found]

@@ -61,3 +61,21 @@ def test_credit_is_a_setting_and_diagnoses_are_not(cpsy, tmp_path):
         "import functools\nMistake = functools.partial(Mistake, share=0.25)\nexercise = Exercise(",
     )
     assert "Graded 0 submissions" in cpsy.grade(folder) and scores()["known"] == 1
+
+
+def test_code_that_cannot_load_is_flagged_whatever_it_earns(cpsy, tmp_path):
+    right = "    return table - table.mean(axis=0)"
+    answers = {
+        "newer": f"from itertools import later\ndef centre(table):\n    later(table)\n{right}",
+        "unnamed": f"def centre(table):\n    mine(table)\n{right}",
+        "slip": SLIP,
+    }
+    (cpsy.own_course() / "assignment.toml").write_text("[credit]\n")
+    cpsy.grade(
+        folder_of(tmp_path / "class", {f"{name}.ipynb": notebook(own) for name, own in answers.items()})
+    )
+    rows = grades(cpsy.out)
+    assert all(0 < float(row["centre"]) < 4 for row in rows.values())
+    assert "itertools.later" in rows["newer"]["flags"] and "on Python 3." in rows["newer"]["flags"]
+    assert "lacks `mine`" in rows["unnamed"]["flags"] and not rows["slip"]["flags"]
+    assert not any("standardise" in row["flags"] for row in rows.values())  # right, once `centre` is
